@@ -1,0 +1,1 @@
+"""The question bank, and the quiz at the end of each lesson."""
