@@ -7,7 +7,7 @@ A message is a whole sentence, with a named placeholder for each value:
 `tr` translates the sentence, and then fills it in. docs/contributing.md has the rules.
 """
 
-from knnlab.messages.language import ntr, tr, translatable
+from knnlab.messages.language import ntr, tr, translatable, use_language
 from knnlab.messages.lists import about, first_few, listing, sentences, with_commas
 from knnlab.messages.options import at_command_line, is_command_line, option
 
@@ -22,5 +22,6 @@ __all__ = [
     "sentences",
     "tr",
     "translatable",
+    "use_language",
     "with_commas",
 ]

@@ -1,12 +1,19 @@
-"""Look a message up in the catalogue of the language that KNNLAB_LANG names, and fill it in."""
+"""Choose the user's language, look a message up in its catalogue, and fill the message in."""
 
-import io
+import locale
 import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from typing import Any
 
 from knnlab import bundled_folder
+
+ENGLISH = "en"  # the language of the source, which needs no catalogue
+CHOICE = "KNNLAB_LANG"  # an environment variable, so that JupyterLab and its kernels inherit it
 
 
 def tr(message: str, /, **values: Any) -> str:
@@ -24,18 +31,65 @@ def translatable(message: str) -> str:
     return message
 
 
+def languages() -> list[str]:
+    """Return the codes of English and of each language that has a catalogue."""
+    catalogues = bundled_folder("translations").glob("*/knnlab.mo")
+    return [ENGLISH, *sorted(path.parent.name for path in catalogues)]
+
+
+def current_language() -> str:
+    """Return the chosen language, or else the system's. It is English if that has no catalogue."""
+    return _supported(os.environ.get(CHOICE) or _system_locale())
+
+
+def use_language(language: str) -> None:
+    """Make knnlab speak a language, such as "zh" or "en", from now on."""
+    if _code_of(language) not in languages():
+        known = tr(", ").join(languages())
+        raise ValueError(tr("There is no language {name!r}. Use {known}.", name=language, known=known))
+    os.environ[CHOICE] = _code_of(language)
+
+
+@contextmanager
+def speaking(language: str) -> Iterator[None]:
+    """Make the whole process speak a language until the block ends."""
+    before = os.environ.get(CHOICE, "")
+    use_language(language)
+    try:
+        yield
+    finally:
+        os.environ[CHOICE] = before
+
+
 def catalogue() -> NullTranslations:
-    """Return the translations in force. A language that has none gets the English of the source."""
-    return _catalogue_of(os.environ.get("KNNLAB_LANG", "en"))
+    """Return the translations in force."""
+    return _catalogue_of(current_language())
+
+
+def _code_of(name: str) -> str:
+    """Return the language of a locale's name: zh_CN.UTF-8 and zh-Hans are both zh."""
+    return re.split(r"[-_.@:]", name.strip().lower())[0]
+
+
+@cache
+def _supported(name: str) -> str:
+    return _code_of(name) if _code_of(name) in languages() else ENGLISH
+
+
+@cache
+def _system_locale() -> str:
+    # The variables that gettext reads, in its order. Windows sets none of them.
+    names = [os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")]
+    if sys.platform == "win32":
+        from ctypes import windll
+
+        names.append(locale.windows_locale.get(windll.kernel32.GetUserDefaultUILanguage()))
+    return next(filter(None, names), ENGLISH)
 
 
 @cache
 def _catalogue_of(language: str) -> NullTranslations:
-    path = bundled_folder("translations") / language / "knnlab.po"
-    if not path.is_file():
+    if language == ENGLISH:
         return NullTranslations()
-    from babel.messages import mofile, pofile
-
-    compiled = io.BytesIO()
-    mofile.write_mo(compiled, pofile.read_po(io.BytesIO(path.read_bytes())))
-    return GNUTranslations(io.BytesIO(compiled.getvalue()))
+    with (bundled_folder("translations") / language / "knnlab.mo").open("rb") as file:
+        return GNUTranslations(file)

@@ -8,8 +8,8 @@ from knnlab.messages.language import tr
 
 def sentences(*messages: str) -> str:
     """Return whole sentences, one after another. Empty ones are skipped."""
-    # Translators: what stands between two sentences.
-    return tr(" ").join(filter(None, messages))
+    # Translators: two sentences, with what stands between them.
+    return tr("{first} {second}", first="", second="").join(filter(None, messages))
 
 
 def about(subject: Any, message: Any) -> str:
@@ -27,6 +27,10 @@ def listing(items: Iterable[Any]) -> str:
     """Return "a, b and c"."""
     *most, last = list(items) or [""]
     return tr("{most} and {last}", most=with_commas(most), last=last) if most else str(last)
+
+
+def in_quotes(text: Any) -> str:
+    return tr('"{text}"', text=text)
 
 
 def first_few(items: Sequence[Any], most: int = 8) -> str:

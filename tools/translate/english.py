@@ -1,0 +1,117 @@
+"""Find all the English that a student or a teacher reads, and say which catalogue holds each piece."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from babel.messages import extract
+
+from knnlab.labs.exercise import read_checks
+from knnteach.source.translation import translated_cell, translated_page
+
+ROOT = Path(__file__).resolve().parents[2]
+LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
+LABS = sorted(ROOT.glob("instructor/*.ipynb"))
+PAGES = [ROOT / "README.md", ROOT / "docs/installing.md"]
+PAGES += sorted(path for path in ROOT.glob("instructor/*.md") if len(path.suffixes) == 1)
+
+MARKERS = {"tr": None, "ntr": (1, 2), "translatable": None}
+EXTRACTORS = {".py": "python", ".html": "jinja2.ext:babel_extract"}
+# A message belongs to the first catalogue whose files have it.
+FILES_OF = {
+    "knnlab": ["course.py", "knnlab/*.py", "knnlab/[!q]*/**/*"],
+    "questions": ["knnlab/questions/**/*"],
+    "knnteach": ["knnteach/**/*"],
+}
+CODE_OR_MARKUP = re.compile(r"(?s)`[^`]*`|\$\$.*?\$\$|\$[^$]*\$|<[^>]*>|\{[^{}]*\}")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A piece of English. A lone word in code may be a key or a label, so that one is optional."""
+
+    english: str
+    context: str = ""
+    plural: str = ""
+    optional: bool = False
+    place: str = ""
+    comments: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.context, self.english
+
+
+def catalogue_path(source: Path, language: str) -> Path:
+    """Return the catalogue of a notebook or a page. One that holds solutions stays beside them."""
+    if source.parent.name == "instructor":
+        return source.parent / language / f"{source.stem}.po"
+    return ROOT / "translations" / language / source.relative_to(ROOT).with_suffix(".po")
+
+
+def message_entries(language: str) -> dict[Path, list[Entry]]:
+    """Return the entries of the catalogues that the package itself reads."""
+    folder = ROOT / "translations" / language
+    return {folder / f"{name}.po": entries for name, entries in _messages().items()}
+
+
+def all_entries(language: str) -> dict[Path, list[Entry]]:
+    documents = [*LESSONS, *LABS, *PAGES]
+    entries = {catalogue_path(path, language): _distinct(_words_of(path)) for path in documents}
+    return message_entries(language) | entries
+
+
+@cache
+def _messages() -> dict[str, list[Entry]]:
+    found: dict[tuple[str, str], tuple[str, Entry]] = {}
+    for name, patterns in FILES_OF.items():
+        paths = sorted(path for pattern in patterns for path in ROOT.glob(pattern))
+        for entry in (one for path in paths for one in _messages_in(path)):
+            if entry.key not in found or entry.plural:  # plural forms serve `tr` as well
+                found[entry.key] = found.get(entry.key, (name,))[0], entry
+    messages = {name: [one for its, one in found.values() if its == name] for name in FILES_OF}
+    return messages | {"checks": _distinct(_hints())}
+
+
+def _messages_in(path: Path) -> Iterator[Entry]:
+    if path.suffix not in EXTRACTORS:
+        return
+    place, loud = path.relative_to(ROOT).as_posix(), {"silent": "false"}
+    found = extract.extract_from_file(EXTRACTORS[path.suffix], path, MARKERS, ["Translators:"], loud)
+    for _, message, comments, _ in found:
+        english, plural = (message, "") if isinstance(message, str) else message
+        yield Entry(english, plural=plural, place=place, comments=tuple(comments))
+
+
+def _hints() -> Iterator[Entry]:
+    """Yield the hints and the groups' titles. Checks files store them in English."""
+    for path in sorted(ROOT.glob("notebooks/*/*.checks.json")):
+        for name, check in read_checks(path).items():
+            hints = [one.hint for one in [*check.key.mistakes, *check.key.clues]]
+            for text in filter(None, [*check.key.weights, *hints]):
+                yield Entry(text, "checks", place=f"{path.name}/{name}")
+
+
+def _words_of(path: Path) -> list[Entry]:
+    entries: list[Entry] = []
+
+    def note(text: str, context: str = "", is_code: bool = False) -> str:
+        if re.search("[A-Za-z]{2}", CODE_OR_MARKUP.sub("", text)):
+            is_word = is_code and bool(re.fullmatch("[a-z0-9_]+", text))
+            entries.append(Entry(text, context, optional=is_word))
+        return text
+
+    if path.suffix == ".md":
+        translated_page(path.read_text("utf-8"), note)
+        return entries
+    for cell in json.loads(path.read_bytes())["cells"]:
+        place = cell["id"], cell["cell_type"] == "code"
+        translated_cell("".join(cell["source"]), place[1], lambda text, at=place: note(text, *at))
+    return entries
+
+
+def _distinct(entries: Iterator[Entry] | list[Entry]) -> list[Entry]:
+    return list({entry.key: entry for entry in entries}.values())
