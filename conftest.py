@@ -6,6 +6,7 @@ import pytest
 
 # Whether a progress bar appears depends on the machine's speed. Kernels inherit this.
 os.environ["TQDM_DISABLE"] = "1"
+os.environ["KNNLAB_LANG"] = "en"  # whatever the system's language is
 # Each worker has one core, which several threads would only fight over.
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"

@@ -45,9 +45,9 @@ def __getattr__(name: str) -> Any:
 
 
 def _no_such_name(name: str) -> str:
-    from knnlab.messages.language import tr
+    from knnlab.messages import tr, with_commas
 
-    return tr("knnlab has no {name!r}. It offers: {names}.", name=name, names=", ".join(__all__))
+    return tr("knnlab has no {name!r}. It offers: {names}.", name=name, names=with_commas(__all__))
 
 
 def __dir__() -> list[str]:

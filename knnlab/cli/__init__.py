@@ -11,10 +11,12 @@ import pkgutil
 import stat
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 from importlib import import_module
 
 from knnlab.cli._parser import Parser
 from knnlab.messages import sentences, tr
+from knnlab.messages.language import current_language, languages, speaking
 
 
 def make_parser() -> Parser:
@@ -23,6 +25,7 @@ def make_parser() -> Parser:
         prog="knnlab", description=tr("A course on k-nearest-neighbour classification.")
     )
     commands = parser.add_subparsers(title=tr("commands"), metavar="COMMAND", required=True)
+    add_language(parser)
     for found in pkgutil.iter_modules(__path__):
         if not found.name.startswith("_"):
             module = import_module(f"{__name__}.{found.name}")
@@ -30,7 +33,21 @@ def make_parser() -> Parser:
             command = commands.add_parser(found.name, help=summary, description=summary)
             command.set_defaults(run=module.run)
             module.add_arguments(command)
+            add_language(command)
     return parser
+
+
+def add_language(parser: Parser) -> None:
+    explanation = tr("the language (default: KNNLAB_LANG, or else the system's)")
+    parser.add_argument("--lang", metavar="|".join(languages()), help=explanation)
+
+
+def language_in(arguments: Sequence[str]) -> tuple[str, list[str]]:
+    """Return the language and the other arguments. It is needed first, to word the rest."""
+    parser = Parser(prog="knnlab", add_help=False, allow_abbrev=False)
+    add_language(parser)
+    chosen, others = parser.parse_known_args(arguments)
+    return chosen.lang or current_language(), others
 
 
 def describe(error: Exception) -> str:
@@ -64,8 +81,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # not every console can show Chinese
+    choice = ExitStack()  # lasts until an error, too, has been worded
     try:
-        args = make_parser().parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
+        language, arguments = language_in(sys.argv[1:] if argv is None else argv)
+        choice.enter_context(speaking(language))
+        args = make_parser().parse_args(arguments or ["--help"])
         args.run(args)
         sys.stdout.flush()
     except KeyboardInterrupt:
@@ -77,4 +97,6 @@ def main(argv: Sequence[str] | None = None) -> int:
             return 141
         print("knnlab:", describe(error), file=sys.stderr)
         return 1
+    finally:
+        choice.close()
     return 0

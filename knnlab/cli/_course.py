@@ -10,19 +10,26 @@ from nbformat import NotebookNode
 from knnlab import bundled_folder
 from knnlab.cli._copy import student_copy
 from knnlab.export.names import unused
+from knnlab.messages.language import ENGLISH, current_language
 
 # The metadata key for a digest of the notebook's text as handed out. Her edits leave it alone.
 EDITION = "knnlab_edition"
+LANGUAGE = "knnlab_language"  # another metadata key. A notebook without it is English
 LABS = Path("labs")
 
 
 class Course:
-    """The notebooks that a folder should hold, by their paths inside it."""
+    """The notebooks that a folder should hold, by their paths inside it.
+
+    They are in the current language. If the folder has another's, these go in a folder within it.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.notebooks: dict[Path, NotebookNode] = {}
-        source = bundled_folder("notebooks")
+        language, source = current_language(), bundled_folder("notebooks")
+        if language != ENGLISH:
+            source /= language
         for path in sorted([*source.glob("*.ipynb"), *(source / LABS).glob("*.ipynb")]):
             name = path.relative_to(source)
             notebook = nbformat.read(path, as_version=4)
@@ -30,7 +37,11 @@ class Course:
                 notebook = student_copy(notebook)
             text = json.dumps([cell.source for cell in notebook.cells])
             notebook.metadata[EDITION] = hashlib.sha256(text.encode()).hexdigest()[:12]
+            notebook.metadata[LANGUAGE] = language
             self.notebooks[name] = notebook
+        first = next(filter(None, map(self._hers, self.notebooks)), None)
+        if first and first.metadata.get(LANGUAGE, ENGLISH) != language:
+            self.folder = folder / language
 
     def add_missing(self) -> int:
         """Write the notebooks that the folder lacks, and return how many those were."""

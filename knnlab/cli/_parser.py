@@ -1,10 +1,11 @@
 """argparse, with short errors, and with its own words in the user's language."""
 
 import argparse
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from knnlab.messages import tr, translatable
 from knnlab.messages.language import catalogue
+from knnlab.messages.width import wrapped
 
 # What our commands can make argparse say. It is listed so that it reaches the catalogues.
 ARGPARSE_MESSAGES = (
@@ -27,8 +28,21 @@ ARGPARSE_MESSAGES = (
 vars(argparse)["_"] = lambda message: catalogue().gettext(message)
 
 
+class HelpFormatter(argparse.HelpFormatter):
+    """Wraps help by its width on the screen."""
+
+    def _split_lines(self, text: str, width: int) -> list[str]:
+        return wrapped(text, width)
+
+    def _fill_text(self, text: str, width: int, indent: str) -> str:
+        return "\n".join(wrapped(indent + text, width, indent))
+
+
 class Parser(argparse.ArgumentParser):
     """A parser whose errors are two lines long, without the whole usage text."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(formatter_class=HelpFormatter, **settings)
 
     def error(self, message: str) -> NoReturn:
         advice = tr("See `{command} --help`.", command=self.prog)

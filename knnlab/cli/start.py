@@ -1,12 +1,15 @@
 """`knnlab start`."""
 
 import argparse
+import os
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
+from knnlab import bundled_folder
 from knnlab.messages import tr
+from knnlab.messages.language import current_language
 
 INDEX = "00_index.ipynb"
 
@@ -36,6 +39,8 @@ def run(args: argparse.Namespace) -> None:
             tr("{folder} is a file. Name a folder, or one that doesn't exist yet.", folder=folder)
         )
     course = Course(folder)
+    if course.folder != folder:
+        print(tr("Your notebooks in another language stay in {folder}.", folder=folder))
 
     older = course.older()
     if older and (args.update or offer_update(folder, len(older), ask=not args.no_launch)):
@@ -55,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
     print(
         tr(
             "The course is in {folder}. Notebooks added: {added}. Left as they were: {kept}.",
-            folder=folder,
+            folder=course.folder,
             added=added,
             kept=kept,
         )
@@ -63,7 +68,7 @@ def run(args: argparse.Namespace) -> None:
     if kept:
         print(tr("For a fresh copy of a notebook, rename yours and run this again."))
     if not args.no_launch:
-        launch(folder)
+        launch(folder, course.folder / INDEX)
 
 
 def offer_update(folder: Path, count: int, ask: bool) -> bool:
@@ -91,14 +96,23 @@ def offer_update(folder: Path, count: int, ask: bool) -> bool:
     return False
 
 
-def launch(folder: Path) -> None:
+def launch(folder: Path, index: Path) -> None:
     """Run JupyterLab, with its usual token, for this computer alone, until it is shut down."""
     print(tr("Opening JupyterLab. Keep this window open; press Ctrl+C twice to stop."), flush=True)
-    command = [sys.executable, "-P", "-m", "jupyterlab", "--ip=127.0.0.1", "--allow-root", INDEX]
+    command = [sys.executable, "-P", "-m", "jupyterlab", "--ip=127.0.0.1", "--allow-root"]
+    command.append(index.relative_to(folder).as_posix())
+    # A language's folder holds the default language of JupyterLab's menus. Her own settings win.
+    settings = [
+        os.environ.get("JUPYTER_CONFIG_PATH"),
+        bundled_folder("translations") / current_language(),
+    ]
+    environment = os.environ | {
+        "JUPYTER_CONFIG_PATH": os.pathsep.join(map(str, filter(None, settings)))
+    }
     # Ctrl+C is for JupyterLab, which asks first and then shuts its kernels down in order.
     before = signal.signal(signal.SIGINT, lambda *_: None)
     try:
-        status = subprocess.call(command, cwd=folder)
+        status = subprocess.call(command, cwd=folder, env=environment)
     finally:
         signal.signal(signal.SIGINT, before)
     if status:

@@ -2,6 +2,7 @@
 
 from knnlab.labs.outcome import Finding
 from knnlab.messages import tr, translatable
+from knnlab.messages.language import translated
 
 SENTENCES = {
     # What the answer's cell shows.
@@ -134,4 +135,10 @@ SENTENCES = {
 
 
 def finding_text(finding: Finding) -> str:
-    return tr(SENTENCES[finding.kind], **finding.values)
+    group = from_checks(str(finding.values.get("group", "")))
+    return tr(SENTENCES[finding.kind], **finding.values | {"group": group})
+
+
+def from_checks(text: str) -> str:
+    """Return a hint, or the title of a group of cases, in the user's language."""
+    return translated(text, "checks")

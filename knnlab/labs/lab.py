@@ -2,7 +2,6 @@
 
 import builtins
 import sys
-import textwrap
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -27,6 +26,7 @@ from knnlab.labs.outcome import Finding, Outcome
 from knnlab.labs.values import raised, unpack
 from knnlab.labs.wording import details, headline
 from knnlab.messages import listing, sentences, tr, with_commas
+from knnlab.messages.width import wrapped
 
 
 @dataclass
@@ -96,7 +96,7 @@ class Lab:
             ]
         if outcome.fault == "blank":
             said.append(tr("If you have written one, run its cell, which must be a code cell."))
-        print(textwrap.fill(sentences(*said), 96), *details(outcome), sep="\n")
+        print(*wrapped(sentences(*said), 96), *details(outcome), sep="\n")
 
     def passed(self, *names: str) -> bool:
         """Say whether these exercises passed when they were last checked."""

@@ -2,18 +2,18 @@
 
 import ast
 import re
-import textwrap
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from knnlab.labs.exercise import Case
-from knnlab.labs.findings_text import finding_text
+from knnlab.labs.findings_text import finding_text, from_checks
 from knnlab.labs.forms import OTHER, SET, contrast, stored_form
 from knnlab.labs.outcome import Finding, Outcome
 from knnlab.labs.values import unpack, with_numbers
-from knnlab.messages import listing, sentences, tr
+from knnlab.messages import in_quotes, listing, sentences, tr
+from knnlab.messages.width import text_width, wrapped
 
 WIDTH = 88
 LONGEST_RESULT = 500
@@ -54,7 +54,7 @@ def headline(outcome: Outcome) -> str:
             )
         case "stopped":
             return tr("The answer did not finish.")
-    said = [*map(finding_text, outcome.findings), *outcome.hints, *reused]
+    said = [*map(finding_text, outcome.findings), *map(from_checks, outcome.hints), *reused]
     if outcome.rounded:
         said.append(tr("The results are rounded. Return them as they are."))
     if outcome.error:
@@ -79,7 +79,7 @@ def details(outcome: Outcome) -> list[str]:
         ]
     if not example.right:
         return [tr("You gave {value}", value=example.given), *forms]
-    lines = [tr('The smallest failing case of "{group}":', group=example.group)]
+    lines = [tr('The smallest failing case of "{group}":', group=from_checks(example.group))]
     lines += _indented(example.code)
     lines += _labelled(tr("Right result: "), example.right)
     if outcome.error:
@@ -102,7 +102,7 @@ def details(outcome: Outcome) -> list[str]:
 
 
 def quoted(groups: Iterable[str]) -> str:
-    return listing(f'"{group}"' for group in groups)
+    return listing(in_quotes(from_checks(group)) for group in groups)
 
 
 def case_text(case: Case) -> str:
@@ -155,10 +155,7 @@ def _filled(pieces: list[str], indent: int) -> list[str]:
 
 
 def _labelled(label: str, text: str) -> list[str]:
-    from knnlab.messages.width import text_width  # slow to load, and the grader's child needs none
-
-    margin = " " * text_width(label)
-    return textwrap.wrap(text, WIDTH + 8, initial_indent=label, subsequent_indent=margin)
+    return wrapped(label + text, WIDTH + 8, " " * text_width(label))
 
 
 def _indented(text: str) -> list[str]:

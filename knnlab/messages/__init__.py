@@ -8,13 +8,14 @@ A message is a whole sentence, with a named placeholder for each value:
 """
 
 from knnlab.messages.language import ntr, tr, translatable, use_language
-from knnlab.messages.lists import about, first_few, listing, sentences, with_commas
+from knnlab.messages.lists import about, first_few, in_quotes, listing, sentences, with_commas
 from knnlab.messages.options import at_command_line, is_command_line, option
 
 __all__ = [
     "about",
     "at_command_line",
     "first_few",
+    "in_quotes",
     "is_command_line",
     "listing",
     "ntr",

@@ -20,7 +20,8 @@ class Displayed:
 
     def __repr__(self) -> str:
         table, sentences = self._parts()
-        text = table.to_string(index=False, max_rows=60, float_format=self.number_format.format)
+        with pd.option_context("display.unicode.east_asian_width", True):
+            text = table.to_string(index=False, max_rows=60, float_format=self.number_format.format)
         return "\n".join([text, *sentences])
 
     def _repr_html_(self) -> str:

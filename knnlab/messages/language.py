@@ -31,6 +31,11 @@ def translatable(message: str) -> str:
     return message
 
 
+def translated(text: str, context: str) -> str:
+    """Return text that is stored in English, such as a hint. Any other text stays as it is."""
+    return catalogue().pgettext(context, text)
+
+
 def languages() -> list[str]:
     """Return the codes of English and of each language that has a catalogue."""
     catalogues = bundled_folder("translations").glob("*/knnlab.mo")
@@ -46,7 +51,9 @@ def use_language(language: str) -> None:
     """Make knnlab speak a language, such as "zh" or "en", from now on."""
     if _code_of(language) not in languages():
         known = tr(", ").join(languages())
-        raise ValueError(tr("There is no language {name!r}. Use {known}.", name=language, known=known))
+        raise ValueError(
+            tr("There is no language {name!r}. Use {known}.", name=language, known=known)
+        )
     os.environ[CHOICE] = _code_of(language)
 
 

@@ -34,6 +34,7 @@ KEPT_VARIABLES = (
     "SYSTEMROOT", "WINDIR", "USERPROFILE", "APPDATA", "LOCALAPPDATA",
 )  # fmt: skip
 SET_VARIABLES = {
+    "KNNLAB_LANG": "en",  # unless her notebook sets another, whatever the teacher's is
     "MPLBACKEND": "module://knnteach.running.backend",
     "JOBLIB_MULTIPROCESSING": "0",
     "OMP_NUM_THREADS": "1",

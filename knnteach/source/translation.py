@@ -13,6 +13,7 @@ from knnlab.messages import tr
 from knnlab.messages.language import ENGLISH, current_language
 
 Lookup = Callable[[str], str]
+Words = dict[tuple[str, str], str]  # translations, by their context and their English
 
 BLOCK = re.compile(
     r"""(?msx)
@@ -28,6 +29,16 @@ PIECE_OF_CODE = re.compile(
     """
 )
 COMMENT = re.compile(r"(?<!\S)#+ (?P<comment>[^\n]*)")
+
+
+def translated_cells(cells: list[dict], words: Words) -> list[dict]:
+    """Return the cells of a notebook file, with the translations that `words` has."""
+
+    def source_of(cell: dict) -> str:
+        text, is_code = "".join(cell["source"]), cell["cell_type"] == "code"
+        return translated_cell(text, is_code, lambda one: words.get((cell.get("id", ""), one), one))
+
+    return [cell | {"source": source_of(cell)} for cell in cells]
 
 
 def translated_cell(text: str, is_code: bool, lookup: Lookup) -> str:
@@ -66,8 +77,8 @@ def with_language_set(code: str) -> str:
     return f'{start}\n\nuse_language("{current_language()}")  # {comment}\n\n{code}'
 
 
-def read_catalogue(path: Path) -> dict[tuple[str, str], str]:
-    """Return the finished translations in a PO file, by their context and their English."""
+def read_catalogue(path: Path) -> Words:
+    """Return the finished translations in a PO file, if there is one."""
     if not path.is_file():
         return {}
     from babel.messages.pofile import read_po

@@ -33,7 +33,8 @@ def build_editable(folder, *settings, **more):
 
 
 def stand_in_project(folder):
-    (folder / "knnlab").mkdir(parents=True)
+    for name in "knnlab", "translations":  # course.py takes its messages from them
+        shutil.copytree(SCRIPT.with_name(name), folder / name)
     shutil.copy(SCRIPT, folder)
     (folder / "knnlab/__main__.py").write_bytes(b"import sys; print(ascii([__file__, *sys.argv]))")
     (folder / "pyproject.toml").write_text(PROJECT.format([], 1), "utf-8")

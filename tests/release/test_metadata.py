@@ -28,7 +28,7 @@ def test_the_dependencies_are_what_is_imported_or_started():
     outside = set(imported_modules()) - sys.stdlib_module_names - {"knnlab", "knnteach"}
     providers = packages_distributions()
     imported = {canonicalize_name(providers[module][0]) for module in outside}
-    assert imported | {"jupyterlab"} == DECLARED
+    assert imported | {"jupyterlab", "jupyterlab-language-pack-zh-cn"} == DECLARED
 
 
 def test_conda_is_asked_for_nothing_else():

@@ -80,7 +80,9 @@ def _messages_in(path: Path) -> Iterator[Entry]:
     if path.suffix not in EXTRACTORS:
         return
     place, loud = path.relative_to(ROOT).as_posix(), {"silent": "false"}
-    found = extract.extract_from_file(EXTRACTORS[path.suffix], path, MARKERS, ["Translators:"], loud)
+    found = extract.extract_from_file(
+        EXTRACTORS[path.suffix], path, MARKERS, ["Translators:"], loud
+    )
     for _, message, comments, _ in found:
         english, plural = (message, "") if isinstance(message, str) else message
         yield Entry(english, plural=plural, place=place, comments=tuple(comments))

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from babel.messages import Catalog
+from babel.messages import Catalog, Message
 
 from tools.translate.english import Entry
 
@@ -78,5 +78,5 @@ def _kept_parts(text: str) -> dict[str, Counter[str]]:
     return parts
 
 
-def _key(message) -> tuple[str, str]:
+def _key(message: Message) -> tuple[str, str]:
     return message.context or "", message.id if isinstance(message.id, str) else message.id[0]
