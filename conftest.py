@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+from knnlab.messages.language import languages
+
 # Whether a progress bar appears depends on the machine's speed. Kernels inherit this.
 os.environ["TQDM_DISABLE"] = "1"
 os.environ["KNNLAB_LANG"] = "en"  # whatever the system's language is
@@ -23,7 +25,12 @@ def scratch_folder_for_docs(request, tmp_path, monkeypatch):
         monkeypatch.chdir(tmp_path)
 
 
-def pytest_collection_modifyitems(items):
+@pytest.hookimpl(tryfirst=True)  # before -m chooses by the marks
+def pytest_collection_modifyitems(config, items):
+    translations = [config.rootpath / "notebooks" / language for language in languages()]
+    for item in items:
+        if any(map(item.path.is_relative_to, translations)):
+            item.add_marker(pytest.mark.slow)
     items.sort(key=lambda item: item.path.stem not in LONGEST)
     skip_what_needs_the_workbook(items)
 

@@ -59,8 +59,10 @@ CAUSES = {
         "The package server's certificate was not accepted. Check this computer's date. On a "
         "network that inspects traffic, set PIP_CERT to its certificate file, or change network."
     ),
-    r"Retrying \(Retry\(total=0|(ReadTimeout|Protocol|Connection)Error:|incomplete-download": translatable(
-        "The package server could not be reached. Check the internet connection and any proxy."
+    r"Retrying \(Retry\(total=0|(ReadTimeout|Protocol|Connection)Error:|incomplete-download": (
+        translatable(
+            "The package server could not be reached. Check the internet connection and any proxy."
+        )
     ),
 }
 

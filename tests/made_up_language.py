@@ -3,18 +3,14 @@
 import re
 import string
 from base64 import b64decode
-from pathlib import Path
 
 import pytest
-from babel.messages import Catalog, extract, pofile
+from babel.messages import Catalog, mofile
 from bs4 import BeautifulSoup
 
 from knnlab.messages import language
+from tools.translate.english import message_entries
 
-ROOT = Path(__file__).parents[1]
-KEYWORDS = {"tr": None, "ntr": (1, 2), "translatable": None}
-EXTRACTORS = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
-OPTIONS = {"**.html": {"silent": "false"}}  # or a template with a mistake would be skipped
 CYRILLIC = "абцдефгхийклмнопщрстувшжыз"
 LETTERS = str.maketrans(string.ascii_letters, CYRILLIC + CYRILLIC.upper())
 PLACEHOLDER = re.compile(r"({{|}}|{[^{}]*}|%(?:\(\w+\))?[sr])")  # argparse fills in the last kind
@@ -29,13 +25,14 @@ def translated(message):
 
 def made_up_catalogue():
     catalogue = Catalog(fuzzy=False)
-    for package in ROOT / "knnlab", ROOT / "knnteach":
-        for _, _, message, _, _ in extract.extract_from_dir(package, EXTRACTORS, OPTIONS, KEYWORDS):
-            if isinstance(message, str):
-                catalogue.add(message, translated(message))
+    for entries in message_entries("xx").values():
+        for one in entries:
+            if one.plural:
+                catalogue.add(
+                    (one.english, one.plural), (translated(one.english), translated(one.plural))
+                )
             else:
-                del catalogue[message[0]]  # the plural forms serve `tr` as well
-                catalogue.add(message, tuple(map(translated, message)))
+                catalogue.add(one.english, translated(one.english), context=one.context or None)
     return catalogue
 
 
@@ -43,16 +40,19 @@ def made_up_catalogue():
 def made_up_translations(tmp_path_factory):
     folder = tmp_path_factory.mktemp("made-up") / "translations"
     (folder / "xx").mkdir(parents=True)
-    with (folder / "xx" / "knnlab.po").open("wb") as file:
-        pofile.write_po(file, made_up_catalogue())
+    with (folder / "xx" / "knnlab.mo").open("wb") as file:
+        mofile.write_mo(file, made_up_catalogue())
     return folder
 
 
 @pytest.fixture
 def made_up_language(made_up_translations, monkeypatch):
     """Make knnlab speak the made-up language, in this process."""
+    language._supported.cache_clear()
     monkeypatch.setattr(language, "bundled_folder", lambda name: made_up_translations)
     monkeypatch.setenv("KNNLAB_LANG", "xx")
+    yield
+    language._supported.cache_clear()
 
 
 def english_in(text, allowed=()):

@@ -102,13 +102,9 @@ def launch(folder: Path, index: Path) -> None:
     command = [sys.executable, "-P", "-m", "jupyterlab", "--ip=127.0.0.1", "--allow-root"]
     command.append(index.relative_to(folder).as_posix())
     # A language's folder holds the default language of JupyterLab's menus. Her own settings win.
-    settings = [
-        os.environ.get("JUPYTER_CONFIG_PATH"),
-        bundled_folder("translations") / current_language(),
-    ]
-    environment = os.environ | {
-        "JUPYTER_CONFIG_PATH": os.pathsep.join(map(str, filter(None, settings)))
-    }
+    ours = str(bundled_folder("translations") / current_language())
+    folders = filter(None, [os.environ.get("JUPYTER_CONFIG_PATH"), ours])
+    environment = os.environ | {"JUPYTER_CONFIG_PATH": os.pathsep.join(folders)}
     # Ctrl+C is for JupyterLab, which asks first and then shuts its kernels down in order.
     before = signal.signal(signal.SIGINT, lambda *_: None)
     try:

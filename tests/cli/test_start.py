@@ -41,7 +41,9 @@ def run(folder, capsys):
 
 def test_it_writes_every_lesson_and_lab_with_no_results(folder, run):
     assert "Newer" not in run()
-    assert set(files(folder)) == {path.relative_to(SOURCE) for path in SOURCE.rglob("*.ipynb")}
+    assert set(files(folder)) == {
+        path.relative_to(SOURCE) for path in [*SOURCE.glob("*.ipynb"), *SOURCE.glob("labs/*.ipynb")]
+    }
     for name in files(folder):
         assert not [cell for cell in nbformat.read(folder / name, 4).cells if cell.get("outputs")]
 
@@ -104,7 +106,7 @@ def test_at_a_terminal_she_is_asked_before_jupyterlab_opens(folder, monkeypatch,
 
     opened = []
     monkeypatch.setattr("sys.stdin", Keyboard(typed))
-    monkeypatch.setattr(start, "launch", opened.append)
+    monkeypatch.setattr(start, "launch", lambda folder, index: opened.append(folder))
     hers = write_older(folder / LESSON, "mine = 1")
     assert main(["start", str(folder)]) == 0
     assert opened == [folder.resolve()]

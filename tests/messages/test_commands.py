@@ -97,7 +97,7 @@ def test_what_a_command_says(line, folder, capsys):
 def test_the_help(name, capsys):
     said = said_by(f"{name} --help", capsys)
     options = names_in(COMMANDS[name]) if name else ["COMMAND help", *COMMANDS]
-    assert not english_in(said, ["knnlab ipynb", name, *options]), said
+    assert not english_in(said, ["knnlab ipynb lang en xx", name, *options]), said
 
 
 def test_what_the_library_says():

@@ -1,10 +1,10 @@
-"""Find all the English that a student or a teacher reads, and say which catalogue holds each piece."""
+"""Find all the English that a student or a teacher reads, and the catalogue for each piece."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from babel.messages import extract
@@ -92,7 +92,7 @@ def _hints() -> Iterator[Entry]:
     """Yield the hints and the groups' titles. Checks files store them in English."""
     for path in sorted(ROOT.glob("notebooks/*/*.checks.json")):
         for name, check in read_checks(path).items():
-            hints = [one.hint for one in [*check.key.mistakes, *check.key.clues]]
+            hints = [one.hint for one in check.key.mistakes] + [one.hint for one in check.key.clues]
             for text in filter(None, [*check.key.weights, *hints]):
                 yield Entry(text, "checks", place=f"{path.name}/{name}")
 
@@ -110,10 +110,11 @@ def _words_of(path: Path) -> list[Entry]:
         translated_page(path.read_text("utf-8"), note)
         return entries
     for cell in json.loads(path.read_bytes())["cells"]:
-        place = cell["id"], cell["cell_type"] == "code"
-        translated_cell("".join(cell["source"]), place[1], lambda text, at=place: note(text, *at))
+        is_code = cell["cell_type"] == "code"
+        lookup = partial(note, context=cell["id"], is_code=is_code)
+        translated_cell("".join(cell["source"]), is_code, lookup)
     return entries
 
 
-def _distinct(entries: Iterator[Entry] | list[Entry]) -> list[Entry]:
+def _distinct(entries: Iterable[Entry]) -> list[Entry]:
     return list({entry.key: entry for entry in entries}.values())

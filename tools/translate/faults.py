@@ -26,7 +26,7 @@ KEPT = {
     "table cells": r"\|",
     "list items": r"(?m:^ *- )",
 }
-# Markdown leaves **粗体。**文字 as stars: beside punctuation, they need a space on their other side.
+# Markdown shows **粗体。**文字 with its stars. Beside punctuation, they need a space outside.
 BOLD = re.compile(r"(?s)(?<=(.))\*\*(.+?)\*\*(?=(.))")
 
 
