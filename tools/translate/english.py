@@ -101,7 +101,7 @@ def _words_of(path: Path) -> list[Entry]:
     entries: list[Entry] = []
 
     def note(text: str, context: str = "", is_code: bool = False) -> str:
-        if re.search("[A-Za-z]{2}", CODE_OR_MARKUP.sub("", text)):
+        if re.search("[A-Za-z]{2}", CODE_OR_MARKUP.sub("", text)) or r"\text{" in text:
             is_word = is_code and bool(re.fullmatch("[a-z0-9_]+", text))
             entries.append(Entry(text, context, optional=is_word))
         return text
