@@ -1,19 +1,12 @@
-"""The families, in the order of the lessons."""
+"""The families, in the order of the lessons. Each lesson has a module."""
 
-from random import Random
+from importlib import import_module
 
-from knnlab.messages import tr, translatable
-from knnlab.questions.question import Family, Question
+from knnlab.questions.question import Family
 
-
-def _folds(rng: Random) -> Question:
-    size = rng.randint(11, 40)
-    return Question(
-        tr("A table has {n} rows. In ten-fold testing, how many train each model?", n=10 * size),
-        9 * size,
-        {n * size: tr("Each model leaves out one fold.") for n in (1, 5, 10)},
-        [tr("Nine folds of {size} rows make {n}.", size=size, n=9 * size)],
-    )
-
-
-FAMILIES = [Family("training_rows", translatable("Rows that train"), 4, 2, _folds)]
+FAMILIES = [
+    value
+    for lesson in range(1, 2)
+    for value in vars(import_module(f"{__name__}.lesson{lesson}")).values()
+    if isinstance(value, Family)
+]
