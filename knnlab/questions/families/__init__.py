@@ -6,7 +6,7 @@ from knnlab.questions.question import Family
 
 FAMILIES = [
     value
-    for lesson in range(1, 2)
+    for lesson in range(1, 11)
     for value in vars(import_module(f"{__name__}.lesson{lesson}")).values()
     if isinstance(value, Family)
 ]

@@ -8,7 +8,7 @@ import numpy as np
 
 from knnlab.distances import distance
 from knnlab.messages import tr, translatable, with_commas
-from knnlab.questions.families.parts import added, shuffled, two_findings
+from knnlab.questions.families.parts import added, numbered, shuffled, two_findings
 from knnlab.questions.figure import Figure
 from knnlab.questions.question import Question, family
 from knnlab.search import Neighbour, nearest
@@ -81,9 +81,13 @@ def weighted_vote(rng: Random) -> Question | None:
     near = [gaps[voter.row] for voter in votes if labels[voter.row] == "A"]
     if len(near) != 2:
         return None
-    answer, other = map(tally(votes, np.array([c == "B" for c in labels])).__getitem__, (0, 1))
+    totals = tally(votes, np.array(["AB".index(label) for label in labels]))
+    answer, other = totals[0], totals[1]
     every = sum(1 / gap for gap, label in zip(gaps, labels, strict=True) if label == "A")
-    text = tr("With k = 4, each neighbour's vote is 1 / distance. What is the total for class A?")
+    text = tr(
+        "The table gives each row's distance to a query. With k = 4, and 1 / distance as each "
+        "neighbour's vote, what do the votes for class A add up to?"
+    )
     wrong = {
         len(near): tr("That counts the voters. Each vote is 1 / distance."),
         sum(near): tr("That adds the distances, so a far row would count for more."),
@@ -96,7 +100,7 @@ def weighted_vote(rng: Random) -> Question | None:
         tr("The voters of class A are at distances {gaps}.", gaps=with_commas(near)),
         tr("Their votes add up to {sum} = {x:.2f}.", sum=added(1 / gap for gap in near), x=answer),
     ]
-    table: list[list] = [[tr("Row"), *range(6)], [tr("Distance"), *gaps], [tr("Class"), *labels]]
+    table = numbered(tr("Row"), {tr("Distance"): gaps, tr("Class"): labels})
     return Question(text, answer, wrong, steps, decimals=2, table=table)
 
 
@@ -127,12 +131,11 @@ def kinds_of_tie(rng: Random) -> Question:
             next=gaps[k],
         ),
         tr(
-            "With three classes, an odd k may or may not give a tie. Here the votes are {votes}.",
+            "Three classes can tie even when k is odd. Here the votes are {votes}.",
             votes=with_commas(sorted(labels[:k])),
         ),
     ]
-    table: list[list] = [[tr("Row"), *range(k + 2)], [tr("Distance"), *gaps]]
-    table.append([tr("Class"), *labels])
+    table = numbered(tr("Row"), {tr("Distance"): gaps, tr("Class"): labels})
     return Question(text, *two_findings(options, truth, reasons), table=table)
 
 

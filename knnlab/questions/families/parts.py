@@ -18,6 +18,12 @@ def added(numbers: Iterable[float]) -> str:
     return " + ".join(f"{number:g}" for number in numbers)
 
 
+def numbered(heading: str, lines: dict[str, list[Any]]) -> list[list[Any]]:
+    """Return a table with a line for each list, and its columns numbered from 0."""
+    table = [[name, *values] for name, values in lines.items()]
+    return [[heading, *range(len(table[0]) - 1)], *table]
+
+
 def two_findings(
     options: dict[tuple[Any, Any], str], truth: tuple[Any, Any], reasons: list[str]
 ) -> tuple[str, dict[str, str], list[str]]:

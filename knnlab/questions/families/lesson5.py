@@ -1,0 +1,94 @@
+"""Questions on baselines, margins of error and differences."""
+
+from math import sqrt
+from random import Random
+
+from knnlab.messages import tr, translatable, with_commas
+from knnlab.questions.families.parts import find_the_flaw, shuffled
+from knnlab.questions.question import Question, family
+
+STUDENTS_T = 2.262  # for ten folds, and 95% confidence
+
+
+@family(translatable("Gain over the baseline"), lesson=5, section=2)
+def gain(rng: Random) -> Question:
+    largest, smallest = rng.randrange(50, 81, 5), rng.randint(3, 9)
+    counts = shuffled([largest, smallest, 100 - largest - smallest], rng)
+    right = rng.randint(largest + 3, 97)
+    accuracy, baseline = right / 100, largest / 100
+    answer = (accuracy - baseline) / (1 - baseline)
+    text = tr(
+        "A table's three classes have {counts} rows. In cross-validation, kNN is right on {n} "
+        "rows. What is its gain: the share of the baseline's mistakes that it avoids?",
+        counts=with_commas(counts),
+        n=right,
+    )
+    wrong = {
+        accuracy: tr("That is the accuracy. Whether it is good depends on the baseline."),
+        (accuracy - 1 / 3) / (2 / 3): tr("The baseline is the commonest class's share, not 1/3."),
+        accuracy - baseline: tr("That is the lead. Divide it by the baseline's error."),
+        accuracy / baseline - 1: tr("Divide by the baseline's error, not by its accuracy."),
+        1 - answer: tr("That is the share of the baseline's mistakes that remain."),
+    }
+    steps = [
+        tr("The commonest class gives a baseline of {baseline:.2f}.", baseline=baseline),
+        f"({accuracy:.2f} - {baseline:.2f}) / (1 - {baseline:.2f}) = {answer:.2f}",
+    ]
+    return Question(text, answer, wrong, steps, decimals=2)
+
+
+@family(translatable("The margin of error"), lesson=5, section=3)
+def margin_of_error(rng: Random) -> Question:
+    score, s = rng.randint(60, 80) / 100, rng.randint(9, 16) / 100
+    error = s * sqrt(1 / 10 + 1 / 9)
+    answer = STUDENTS_T * error
+    text = tr(
+        "The accuracies of ten folds have a mean of {score:.2f} and a standard deviation of "
+        "s = {s:.2f}. The corrected standard error is s × √(1 / folds + r), where r is one round's "
+        "test rows divided by its training rows. With t = {t}, what is the margin of error?",
+        score=score,
+        s=s,
+        t=STUDENTS_T,
+    )
+    wrong = {
+        STUDENTS_T * s / sqrt(10): tr("That leaves out r, as if the folds were separate tests."),
+        error: tr("That is the standard error. Multiply it by t."),
+        STUDENTS_T * s * (1 / 10 + 1 / 9): tr("That leaves out the square root."),
+        s * (1 / 10 + 1 / 9): tr("That leaves out both the square root and t."),
+        STUDENTS_T * s: tr("That is the margin of one fold. The mean of ten is steadier."),
+        2 * answer: tr("That is the width of the confidence interval. The margin is half of it."),
+        STUDENTS_T * s * sqrt(1 / 10 + 9): tr("That has r upside down. The test rows go on top."),
+        score + answer: tr("That is the top of the confidence interval, not the margin."),
+    }
+    steps = [
+        tr("The standard error is {s:.2f} × √(1/10 + 1/9) = {error:.4f}.", s=s, error=error),
+        f"{STUDENTS_T} × {error:.4f} = {answer:.2f}",
+    ]
+    return Question(text, answer, wrong, steps, decimals=2)
+
+
+@family(translatable("What a comparison shows"), lesson=5, section=4)
+def flaw_in_comparing(rng: Random) -> Question:
+    small, large = rng.randint(1, 9) / 1000, rng.randint(30, 70) / 100
+    lead = translatable(
+        "Scaling gained 3 points, with p = {p}. That is good evidence that it helps."
+    )
+    winner = (
+        tr(lead, p=small),
+        tr(lead, p=large),
+        tr("A higher score is evidence only if luck would rarely give it: p below 0.05."),
+    )
+    equal = (
+        tr("Two metrics gave p = {p}. So we have not shown that they differ.", p=large),
+        tr("Two metrics gave p = {p}. So we have shown that they are equal.", p=large),
+        tr("A large p means that no difference was shown. There may just be too few rows."),
+    )
+    score = translatable(
+        "The largest class has {n}% of the rows. kNN scores 90%, so it learnt a lot."
+    )
+    baseline = (
+        tr(score, n=rng.randint(25, 40)),
+        tr(score, n=rng.randint(90, 92)),
+        tr("A score is good only if it is well above the baseline, the largest class's share."),
+    )
+    return find_the_flaw(rng, winner, equal, baseline)
