@@ -96,10 +96,9 @@ def recall_of_a_search(rng: Random) -> Question | None:
     wrong = {
         1 - answer: tr("That is the share of the true neighbours that it misses."),
         1: tr("It returns k rows, but they are not all among the true k nearest."),
-        2 / 4: tr("That is the share of the clusters that it opens."),
+        0.5: tr("That is the share of the clusters that it opens."),
         len(found) / len(measured): tr("Divide by k, not by the number of rows that it measures."),
         len(found) / 10: tr("Divide by k, not by the number of rows in the table."),
-        len(found): tr("That is a number of rows. Divide it to get a share."),
     }
     if agreeing / k in wrong:
         return None

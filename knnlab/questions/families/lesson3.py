@@ -11,7 +11,8 @@ from knnlab.questions.question import Question, family
 @family(translatable("Large numbers and useful features"), lesson=3, section=1)
 def units_and_importance(rng: Random) -> Question:
     labels, (wide, useful, high, narrow) = list("ABABAB"), shuffled(["x1", "x2", "x3", "x4"], rng)
-    columns = {  # sorted values alternate between the classes, so they say nothing of the class
+    # Sorted values alternate between the classes, so they say nothing of the class.
+    columns: dict[str, list] = {
         wide: sorted(rng.sample(range(100, 1000, 100), 6)),
         useful: [rng.randint(1, 2) if label == "A" else rng.randint(8, 9) for label in labels],
         high: sorted(rng.sample(range(2001, 2010), 6)),

@@ -3,11 +3,13 @@
 from math import sqrt
 from random import Random
 
-from knnlab.messages import tr, translatable, with_commas
+from knnlab.messages import listing, tr, translatable
 from knnlab.questions.families.parts import find_the_flaw, shuffled
 from knnlab.questions.question import Question, family
 
-STUDENTS_T = 2.262  # for ten folds, and 95% confidence
+# Student's t for 95% confidence, by the number of folds. With ten folds the margin is nearly equal
+# to the standard deviation, so a student who confused the two would be marked right.
+STUDENTS_T = {4: 3.182, 5: 2.776, 6: 2.571}
 
 
 @family(translatable("Gain over the baseline"), lesson=5, section=2)
@@ -20,7 +22,7 @@ def gain(rng: Random) -> Question:
     text = tr(
         "A table's three classes have {counts} rows. In cross-validation, kNN is right on {n} "
         "rows. What is its gain: the share of the baseline's mistakes that it avoids?",
-        counts=with_commas(counts),
+        counts=listing(counts),
         n=right,
     )
     wrong = {
@@ -39,30 +41,31 @@ def gain(rng: Random) -> Question:
 
 @family(translatable("The margin of error"), lesson=5, section=3)
 def margin_of_error(rng: Random) -> Question:
-    score, s = rng.randint(60, 80) / 100, rng.randint(9, 16) / 100
-    error = s * sqrt(1 / 10 + 1 / 9)
-    answer = STUDENTS_T * error
+    score, s, n = rng.randint(60, 75) / 100, rng.randint(5, 10) / 100, rng.choice([*STUDENTS_T])
+    t, error = STUDENTS_T[n], s * sqrt(1 / n + 1 / (n - 1))
+    answer = t * error
     text = tr(
-        "The accuracies of ten folds have a mean of {score:.2f} and a standard deviation of "
+        "The accuracies of {n} equal folds have a mean of {score:.2f} and a standard deviation of "
         "s = {s:.2f}. The corrected standard error is s × √(1 / folds + r), where r is one round's "
         "test rows divided by its training rows. With t = {t}, what is the margin of error?",
+        n=n,
         score=score,
         s=s,
-        t=STUDENTS_T,
+        t=t,
     )
     wrong = {
-        STUDENTS_T * s / sqrt(10): tr("That leaves out r, as if the folds were separate tests."),
+        t * s / sqrt(n): tr("That leaves out r, as if the folds were separate tests."),
         error: tr("That is the standard error. Multiply it by t."),
-        STUDENTS_T * s * (1 / 10 + 1 / 9): tr("That leaves out the square root."),
-        s * (1 / 10 + 1 / 9): tr("That leaves out both the square root and t."),
-        STUDENTS_T * s: tr("That is the margin of one fold. The mean of ten is steadier."),
+        t * error**2 / s: tr("That leaves out the square root."),
+        s: tr("That is the spread of single folds. Work out the standard error of their mean."),
+        t * s: tr("That is the margin of one fold. The mean of the folds is steadier."),
         2 * answer: tr("That is the width of the confidence interval. The margin is half of it."),
-        STUDENTS_T * s * sqrt(1 / 10 + 9): tr("That has r upside down. The test rows go on top."),
         score + answer: tr("That is the top of the confidence interval, not the margin."),
+        error / n: tr("The formula already allows for the number of folds. Do not divide again."),
     }
     steps = [
-        tr("The standard error is {s:.2f} × √(1/10 + 1/9) = {error:.4f}.", s=s, error=error),
-        f"{STUDENTS_T} × {error:.4f} = {answer:.2f}",
+        tr("Here r = 1/{rest}, so the standard error is {error:.4f}.", rest=n - 1, error=error),
+        f"{t} × {error:.4f} = {answer:.2f}",
     ]
     return Question(text, answer, wrong, steps, decimals=2)
 

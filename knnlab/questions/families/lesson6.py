@@ -3,7 +3,7 @@
 from math import sqrt
 from random import Random
 
-from knnlab.messages import tr, translatable, with_commas
+from knnlab.messages import listing, tr, translatable
 from knnlab.questions.families.parts import added
 from knnlab.questions.question import Question, family
 
@@ -18,14 +18,14 @@ def one_neighbour(rng: Random) -> Question:
         "At one place, three classes have the probabilities {chances}. A query and its nearest "
         "row are both there, and each draws its own label with these chances. What is the "
         "probability that kNN with k = 1 is wrong?",
-        chances=with_commas(chances),
+        chances=listing(chances),
     )
     wrong = {
+        best: tr("That is the chance that the likeliest class is right."),
         1 - best: tr("That is the Bayes error. One neighbour may not have the likeliest label."),
         same: tr("That is the chance that the two labels are the same."),
         2 * (1 - best): tr("Twice the Bayes error is only an upper bound."),
         1 - best**2: tr("The two labels can also agree on a class that is not the likeliest."),
-        best: tr("That is the chance that the likeliest class is right."),
         0: tr("However near the neighbour is, its label can differ from the query's."),
     }
     steps = [

@@ -57,8 +57,8 @@ def backtracking(rng: Random) -> Question:
     lines = [[(cut_x, 0), (cut_x, 11)], [(cut_x, cut_y), (0 if right > 0 else 11, cut_y)]]
     text = tr(
         "A kd-tree looks for the row nearest to the cross, by Euclidean distance. The thick lines "
-        "are its cuts. So far it has measured only the query's leaf, whose rows are the two circles. "
-        "Beyond which cuts could there be a nearer row?"
+        "are its cuts. So far it has measured only the query's leaf, whose rows are the two "
+        "circles. Beyond which cuts could there be a nearer row?"
     )
     options = {
         (False, False): tr("Beyond neither cut."),
@@ -66,22 +66,23 @@ def backtracking(rng: Random) -> Question:
         (False, True): tr("Only beyond the horizontal cut."),
         (True, True): tr("Beyond both cuts."),
     }
+    verdicts = {
+        True: translatable(
+            "The cut {x} = {cut} is {gap} away, less than the best distance, {d:.2f}."
+        ),
+        False: translatable(
+            "The cut {x} = {cut} is {gap} away, more than the best distance, {d:.2f}."
+        ),
+    }
     reasons = [
-        tr(
-            "The cut {x} = {cut} is {gap} from the query, and the best row is {best:.2f} from it. "
-            "A nearer row can lie beyond a cut only if the cut is nearer than the best row.",
-            x=name,
-            cut=cut,
-            gap=gap,
-            best=radius,
-        )
-        for name, cut, gap in [("x1", cut_x, a), ("x2", cut_y, b)]
+        tr(verdicts[truth[0]], x="x1", cut=cut_x, gap=a, d=radius),
+        tr(verdicts[truth[1]], x="x2", cut=cut_y, gap=b, d=radius),
     ]
     figure = Figure(grid, grid, rows, crosses=[(x, y)], lines=lines)
     return Question(text, *two_findings(options, truth, reasons), figure=figure)
 
 
-@family(translatable("Faster, but still right?"), lesson=7, section=3)
+@family(translatable("Faster, but still right?"), lesson=7, section=1)
 def flaw_in_speeding_up(rng: Random) -> Question:
     tree = translatable(
         "Our 10,000 rows have {n} unrelated features, so a kd-tree skips most rows."
@@ -92,13 +93,13 @@ def flaw_in_speeding_up(rng: Random) -> Question:
         tr("A kd-tree skips most rows with a few features. With many, it visits nearly all."),
     )
     exact = (
-        tr("Our kd-tree backtracks wherever the circle crosses a cut, so it is exact."),
+        tr("Our kd-tree backtracks wherever the circle crosses a cut, so its search is exact."),
         tr("Our kd-tree measures every row in the query's own leaf and stops, so it is exact."),
         tr("The nearest row may lie just across a cut, so an exact search must backtrack."),
     )
     editing = (
-        tr("We cut the folds, and in each round edited the training rows by Wilson's rule."),
-        tr("We edited the table by Wilson's rule, and cross-validated on the rows that were left."),
+        tr("In each round, we edited the training rows by Wilson's rule."),
+        tr("We edited the table by Wilson's rule, and then cut the folds."),
         tr("Editing reads the labels. It must not remove hard rows from the test folds."),
     )
     return find_the_flaw(rng, dimension, exact, editing)
