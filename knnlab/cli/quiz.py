@@ -1,0 +1,126 @@
+"""Write versions of an exam paper with their keys, and banks for Moodle and Chaoxing."""
+
+import argparse
+import os
+import secrets
+from pathlib import Path
+from string import ascii_uppercase
+from typing import TYPE_CHECKING
+
+from knnlab.messages import listing, ntr, tr, translatable, with_commas
+from knnlab.messages.arguments import check_count
+
+if TYPE_CHECKING:
+    from knnlab.questions.question import Family
+    from knnteach.quiz.drawing import Exam
+
+ONE_FOR_EACH_LETTER = translatable("The most is {most}, one for each letter.")
+
+
+def summary() -> str:
+    return tr("Write exam papers with their keys, and question banks.")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", metavar="DIR", type=Path, required=True, help=tr("the folder for the files"))
+    lessons = tr("the lessons to examine: 1 4 means those two (default: all)")
+    add("--lessons", metavar="N", type=int, nargs="+", action="extend", help=lessons)
+    minutes = tr("the paper's length, at two marks for three minutes (default: 45)")
+    add("--minutes", metavar="N", type=int, default=45, help=minutes)
+    add("--versions", metavar="N", type=int, default=2, help=tr("how many papers (default: 2)"))
+    add("--seed", metavar="N", type=int, help=tr("from a key, to make the same papers again"))
+
+
+def run(args: argparse.Namespace) -> None:
+    from knnlab.questions.families import FAMILIES
+    from knnteach.quiz.chaoxing import chaoxing_bytes
+    from knnteach.quiz.drawing import draw_exam
+    from knnteach.quiz.moodle import moodle_bytes
+    from knnteach.quiz.papers import key_bytes, paper_bytes
+
+    seed = secrets.randbits(64) if args.seed is None else args.seed
+    check_count("--seed", seed, 0)
+    check_count("--minutes", args.minutes, 10)
+    check_count("--versions", args.versions, 1, len(ascii_uppercase), ONE_FOR_EACH_LETTER)
+    lessons = chosen_lessons(args.lessons, sorted({family.lesson for family in FAMILIES}))
+    families = [family for family in FAMILIES if family.lesson in lessons]
+
+    exam = draw_exam(families, args.minutes, args.versions, seed)
+    command = (  # not a message
+        f"knnlab quiz --out again --lessons {' '.join(map(str, lessons))} "
+        f"--minutes {args.minutes} --versions {args.versions} --seed {seed}"
+    )
+    files = {}
+    for version in exam.papers:
+        files[f"paper-{version}.docx"] = paper_bytes(exam, version)
+        files[f"key-{version}.docx"] = key_bytes(exam, version, command)
+    files |= {"moodle.xml": moodle_bytes(exam.bank), "chaoxing.xlsx": chaoxing_bytes(exam.bank)}
+    write_all(args.out.expanduser(), files)
+    for name in files:
+        print(tr("Wrote {path}", path=args.out / name))
+    report(exam, families, args.minutes)
+
+
+def chosen_lessons(asked: list[int] | None, known: list[int]) -> list[int]:
+    for lesson in asked or []:
+        if lesson not in known:
+            message = tr(
+                "There is no lesson {n}. Choose among {lessons}.", n=lesson, lessons=listing(known)
+            )
+            raise ValueError(message)
+        if asked and asked.count(lesson) > 1:
+            raise ValueError(tr("Lesson {n} is given twice. Name each lesson once.", n=lesson))
+    return sorted(asked or known)
+
+
+def write_all(folder: Path, files: dict[str, bytes]) -> None:
+    """Write all of the files or none, and replace nothing."""
+    for path in folder, *folder.parents:
+        if os.path.lexists(path) and not path.is_dir():
+            raise ValueError(tr("{path} is a file. Give --out a folder.", path=path))
+    for path in (folder / name for name in files):
+        if os.path.lexists(path):
+            raise ValueError(tr("{path} exists already. Give --out another folder.", path=path))
+    folder.mkdir(parents=True, exist_ok=True)
+    made = []
+    try:
+        for name, content in files.items():
+            with (folder / name).open("xb") as file:
+                made.append(folder / name)
+                file.write(content)
+    except BaseException:
+        for path in made:
+            path.unlink()
+        raise
+
+
+def report(exam: "Exam", families: list["Family"], minutes: int) -> None:
+    """Say what the papers hold, and wherever that is less than was asked for."""
+    paper = exam.papers["A"]
+    print(
+        ntr(
+            "Each paper has {n} question and {marks} marks, for {minutes} minutes.",
+            "Each paper has {n} questions and {marks} marks, for {minutes} minutes.",
+            len(paper),
+            marks=sum(variant.marks for variant in paper),
+            minutes=exam.minutes,
+        )
+    )
+    if exam.minutes < minutes:
+        print(tr("That is every kind of question in these lessons. A longer paper needs more."))
+    unasked = {family.lesson for family in families} - {one.family.lesson for one in paper}
+    banked = [variants[0] for variants in exam.bank]
+    spent = [family for family in families if family not in [one.family for one in banked]]
+    pictured = [one.family for one in banked if one.question.figure]
+    if unasked:
+        lessons = with_commas(sorted(unasked))
+        print(tr("Lessons for which there was no time: {lessons}.", lessons=lessons))
+    if spent:
+        names = with_commas(family.name for family in spent)
+        print(
+            tr("Left out of the banks, since the papers use every variant: {names}.", names=names)
+        )
+    if pictured:
+        names = with_commas(family.name for family in pictured)
+        print(tr("Left out of Chaoxing's bank, which holds no figures: {names}.", names=names))

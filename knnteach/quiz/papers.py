@@ -1,0 +1,109 @@
+"""Lay out one version of a paper, and its key."""
+
+import io
+
+from docx.document import Document
+from docx.shared import Cm
+
+from knnlab import __version__
+from knnlab.messages import about, ntr, tr
+from knnteach.quiz.drawing import Exam, Variant
+from knnteach.quiz.word import add_table, docx_bytes, new_document
+
+BLANK = "_" * 14
+
+
+def paper_bytes(exam: Exam, version: str) -> bytes:
+    """Return the paper that students sit."""
+    document = new_document(tr("k-nearest neighbours"), version)
+    document.add_paragraph(_summary(exam, version), "Subtitle")
+    blanks = tr("Name {line}  Student id {line}  Class {line}  Marks ______", line=BLANK)
+    document.add_paragraph(blanks, "Blanks")
+    heading = ""
+    for number, variant in enumerate(exam.papers[version], 1):
+        is_number = variant.question.is_number
+        wanted = (
+            tr("Show your working") if is_number else tr("Choose one answer, and write its letter")
+        )
+        if wanted != heading:
+            document.add_heading(heading := wanted)
+        _add_question(document, number, variant)
+        if is_number:
+            room = document.add_paragraph(tr("Working:"), "Working")
+            room.paragraph_format.space_after = Cm(0.6 + 1.1 * variant.marks)
+        document.add_paragraph(tr("Answer: {answer}", answer=BLANK), "Answer")
+    return docx_bytes(document)
+
+
+def key_bytes(exam: Exam, version: str, command: str) -> bytes:
+    """Return a paper's key. It alone holds the `command`, which has the seed."""
+    document = new_document(tr("k-nearest neighbours: the key"), version)
+    document.add_paragraph(_summary(exam, version), "Subtitle")
+    numbered = list(enumerate(exam.papers[version], 1))
+    rows = [[number, _accepted(variant), variant.marks] for number, variant in numbered]
+    add_table(document, [[tr("Question"), tr("Answer"), tr("Marks")], *rows])
+    document.paragraphs[-1].paragraph_format.keep_with_next = False
+    document.add_paragraph(
+        tr(
+            "A letter earns all of its marks or none. In a calculation each step earns one mark, "
+            "even if it carries an earlier slip forward."
+        )
+    )
+    again = tr(
+        "With knnlab {release}, this command makes the same papers again. Keep it secret.",
+        release=__version__,
+    )
+    document.add_paragraph(again)
+    document.add_paragraph(command)
+    document.add_heading(tr("Worked solutions"))
+    for number, variant in numbered:
+        _add_question(document, number, variant)
+        _add_solution(document, variant)
+    return docx_bytes(document)
+
+
+def _summary(exam: Exam, version: str) -> str:
+    return tr(
+        "Version {version}. Time: {minutes} minutes. Total: {marks} marks.",
+        version=version,
+        minutes=exam.minutes,
+        marks=sum(variant.marks for variant in exam.papers[version]),
+    )
+
+
+def _accepted(variant: Variant) -> str:
+    """Return the answer as a marker looks for it."""
+    question = variant.question
+    if not question.is_number:
+        return variant.letter
+    answer, tolerance = question.written(question.answer), question.written(question.tolerance)
+    return f"{answer} ± {tolerance}" if question.tolerance else answer
+
+
+def _add_question(document: Document, number: int, variant: Variant) -> None:
+    question = variant.question
+    stem = document.add_paragraph(style="Question")
+    for words in f"{number}.\t", ntr("({n} mark) ", "({n} marks) ", variant.marks):
+        stem.add_run(words, "Strong")
+    stem.add_run(question.text)
+    if question.table:
+        add_table(document, question.table)
+    if picture := question.picture():
+        document.add_paragraph(style="Figure").add_run().add_picture(io.BytesIO(picture), Cm(8))
+    if not question.is_number:
+        for letter, option in variant.lettered.items():
+            document.add_paragraph(f"{letter}.\t{option}", "Option")
+
+
+def _add_solution(document: Document, variant: Variant) -> None:
+    question = variant.question
+    answer = tr("Answer: {answer}", answer=_accepted(variant))
+    document.add_paragraph(style="Working").add_run(answer, "Strong")
+    for step in question.steps:
+        document.add_paragraph(f"[1]\t{step}" if question.is_number else f"•\t{step}", "Step")
+    document.add_paragraph(style="Working").add_run(tr("The usual wrong answers:"), "Emphasis")
+    numbers = {question.written(wrong): wrong for wrong in question.wrong}
+    for shown, value in (numbers if question.is_number else variant.lettered).items():
+        if value in question.wrong:
+            last = document.add_paragraph(f"×\t{about(shown, question.wrong[value])}", "Step")
+    last.paragraph_format.keep_with_next = False
