@@ -45,20 +45,23 @@ def run(args: argparse.Namespace) -> None:
     check_count("--versions", args.versions, 1, len(ascii_uppercase), ONE_FOR_EACH_LETTER)
     lessons = chosen_lessons(args.lessons, sorted({family.lesson for family in FAMILIES}))
     families = [family for family in FAMILIES if family.lesson in lessons]
+    folder, versions = args.out.expanduser(), ascii_uppercase[: args.versions]
+    names = [f"{kind}-{version}.docx" for version in versions for kind in ("paper", "key")]
+    names += ["moodle.xml", "chaoxing.xlsx"]
+    check_unused(folder, names)
 
     exam = draw_exam(families, args.minutes, args.versions, seed)
     command = (  # not a message
         f"knnlab quiz --out again --lessons {' '.join(map(str, lessons))} "
         f"--minutes {args.minutes} --versions {args.versions} --seed {seed}"
     )
-    files = {}
-    for version in exam.papers:
-        files[f"paper-{version}.docx"] = paper_bytes(exam, version)
-        files[f"key-{version}.docx"] = key_bytes(exam, version, command)
-    files |= {"moodle.xml": moodle_bytes(exam.bank), "chaoxing.xlsx": chaoxing_bytes(exam.bank)}
-    write_all(args.out.expanduser(), files)
-    for name in files:
-        print(tr("Wrote {path}", path=args.out / name))
+    contents = []
+    for version in versions:
+        contents += [paper_bytes(exam, version), key_bytes(exam, version, command)]
+    contents += [moodle_bytes(exam.bank), chaoxing_bytes(exam.bank)]
+    write_all(folder, dict(zip(names, contents, strict=True)))
+    for name in names:
+        print(tr("Wrote {path}", path=folder / name))
     report(exam, families, args.minutes)
 
 
@@ -74,14 +77,17 @@ def chosen_lessons(asked: list[int] | None, known: list[int]) -> list[int]:
     return sorted(asked or known)
 
 
-def write_all(folder: Path, files: dict[str, bytes]) -> None:
-    """Write all of the files or none, and replace nothing."""
+def check_unused(folder: Path, names: list[str]) -> None:
     for path in folder, *folder.parents:
         if os.path.lexists(path) and not path.is_dir():
             raise ValueError(tr("{path} is a file. Give --out a folder.", path=path))
-    for path in (folder / name for name in files):
+    for path in (folder / name for name in names):
         if os.path.lexists(path):
             raise ValueError(tr("{path} exists already. Give --out another folder.", path=path))
+
+
+def write_all(folder: Path, files: dict[str, bytes]) -> None:
+    """Write all of the files or none, and replace nothing."""
     folder.mkdir(parents=True, exist_ok=True)
     made = []
     try:

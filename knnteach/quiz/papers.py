@@ -1,11 +1,11 @@
 """Lay out one version of a paper, and its key."""
 
 import io
+from importlib import metadata
 
 from docx.document import Document
 from docx.shared import Cm
 
-from knnlab import __version__
 from knnlab.messages import about, ntr, tr
 from knnteach.quiz.drawing import Exam, Variant
 from knnteach.quiz.word import add_table, docx_bytes, new_document
@@ -51,7 +51,7 @@ def key_bytes(exam: Exam, version: str, command: str) -> bytes:
     )
     again = tr(
         "With knnlab {release}, this command makes the same papers again. Keep it secret.",
-        release=__version__,
+        release=metadata.version("knnlab"),
     )
     document.add_paragraph(again)
     document.add_paragraph(command)
