@@ -6,7 +6,7 @@ from random import Random
 from string import ascii_uppercase
 from typing import Any
 
-from knnlab.messages import tr
+from knnlab.messages import ntr, sentences, tr
 from knnlab.questions.question import N_OPTIONS, Family, Question
 
 MINUTES_PER_MARK = 1.5
@@ -25,6 +25,13 @@ class Variant:
     @property
     def marks(self) -> int:
         return len(self.question.steps)
+
+    @property
+    def prompt(self) -> str:
+        """The text, where a number has to be written out and not chosen."""
+        places = self.question.decimals
+        precision = ntr("Give {n} decimal place.", "Give {n} decimal places.", places)
+        return sentences(self.question.text, precision if places else "")
 
     @property
     def lettered(self) -> dict[str, Any]:

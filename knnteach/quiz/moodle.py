@@ -49,7 +49,7 @@ def _add_question(quiz: Element, name: str, variant: Variant) -> None:
 
 def _stem(variant: Variant) -> str:
     question = variant.question
-    parts = [_tagged("p", question.text)]
+    parts = [_tagged("p", variant.prompt)]
     if question.table:
         rows = [_tagged("td" if n else "th", *row) for n, row in enumerate(question.table)]
         parts.append(

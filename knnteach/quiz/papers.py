@@ -11,6 +11,7 @@ from knnteach.quiz.drawing import Exam, Variant
 from knnteach.quiz.word import add_table, docx_bytes, new_document
 
 BLANK = "_" * 14
+ANSWERS_ACROSS = 10
 
 
 def paper_bytes(exam: Exam, version: str) -> bytes:
@@ -23,7 +24,7 @@ def paper_bytes(exam: Exam, version: str) -> bytes:
     for number, variant in enumerate(exam.papers[version], 1):
         is_number = variant.question.is_number
         wanted = (
-            tr("Show your working") if is_number else tr("Choose one answer, and write its letter")
+            tr("Calculations: show your working") if is_number else tr("Choices: write one letter")
         )
         if wanted != heading:
             document.add_heading(heading := wanted)
@@ -40,9 +41,11 @@ def key_bytes(exam: Exam, version: str, command: str) -> bytes:
     document = new_document(tr("k-nearest neighbours: the key"), version)
     document.add_paragraph(_summary(exam, version), "Subtitle")
     numbered = list(enumerate(exam.papers[version], 1))
-    rows = [[number, _accepted(variant), variant.marks] for number, variant in numbered]
-    add_table(document, [[tr("Question"), tr("Answer"), tr("Marks")], *rows])
-    document.paragraphs[-1].paragraph_format.keep_with_next = False
+    headings = tr("Question"), tr("Answer"), "±", tr("Marks")
+    columns = [(number, *_accepted(variant), variant.marks) for number, variant in numbered]
+    for start in range(0, len(columns), ANSWERS_ACROSS):
+        block = columns[start : start + ANSWERS_ACROSS]
+        add_table(document, list(zip(headings, *block, strict=True)))
     document.add_paragraph(
         tr(
             "A letter earns all of its marks or none. In a calculation each step earns one mark, "
@@ -71,13 +74,11 @@ def _summary(exam: Exam, version: str) -> str:
     )
 
 
-def _accepted(variant: Variant) -> str:
-    """Return the answer as a marker looks for it."""
+def _accepted(variant: Variant) -> tuple[str, str]:
+    """Return the answer as a marker looks for it, and its tolerance if it has one."""
     question = variant.question
-    if not question.is_number:
-        return variant.letter
-    answer, tolerance = question.written(question.answer), question.written(question.tolerance)
-    return f"{answer} ± {tolerance}" if question.tolerance else answer
+    answer = question.written(question.answer) if question.is_number else variant.letter
+    return answer, question.written(question.tolerance) if question.tolerance else ""
 
 
 def _add_question(document: Document, number: int, variant: Variant) -> None:
@@ -85,11 +86,11 @@ def _add_question(document: Document, number: int, variant: Variant) -> None:
     stem = document.add_paragraph(style="Question")
     for words in f"{number}.\t", ntr("({n} mark) ", "({n} marks) ", variant.marks):
         stem.add_run(words, "Strong")
-    stem.add_run(question.text)
+    stem.add_run(variant.prompt)
     if question.table:
         add_table(document, question.table)
     if picture := question.picture():
-        document.add_paragraph(style="Figure").add_run().add_picture(io.BytesIO(picture), Cm(8))
+        document.add_paragraph(style="Figure").add_run().add_picture(io.BytesIO(picture))
     if not question.is_number:
         for letter, option in variant.lettered.items():
             document.add_paragraph(f"{letter}.\t{option}", "Option")
@@ -97,7 +98,7 @@ def _add_question(document: Document, number: int, variant: Variant) -> None:
 
 def _add_solution(document: Document, variant: Variant) -> None:
     question = variant.question
-    answer = tr("Answer: {answer}", answer=_accepted(variant))
+    answer = tr("Answer: {answer}", answer=" ± ".join(filter(None, _accepted(variant))))
     document.add_paragraph(style="Working").add_run(answer, "Strong")
     for step in question.steps:
         document.add_paragraph(f"[1]\t{step}" if question.is_number else f"•\t{step}", "Step")

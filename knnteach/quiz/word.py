@@ -1,6 +1,7 @@
 """A Word document that looks like an exam paper, with a style for each kind of paragraph."""
 
 import io
+from collections.abc import Sequence
 from typing import Any
 
 import docx
@@ -45,7 +46,7 @@ def new_document(title: str, version: str) -> Document:
     document = docx.Document()
     page = document.sections[0]
     page.page_width, page.page_height = Cm(21), Cm(29.7)
-    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm(2)
+    page.left_margin = page.right_margin = page.top_margin = Cm(2)
     _set_styles(document)
 
     package = document.part.package
@@ -59,7 +60,9 @@ def new_document(title: str, version: str) -> Document:
     words = tr("Version {version}, page {page} of {pages}", version=version, **fields)
     for part in words.split("|"):
         if f"|{part}|" in fields.values():
-            footer._p.append(OxmlElement("w:fldSimple", {qn("w:instr"): part}))
+            field = OxmlElement("w:fldSimple", {qn("w:instr"): part})
+            field.append(footer.add_run("1").element)  # until Word counts the pages
+            footer._p.append(field)
         else:
             footer.add_run(part)
     document.add_paragraph(title, "Title")
@@ -85,7 +88,7 @@ def _set_styles(document: Document) -> None:
             language.set(qn("w:eastAsia"), "zh-CN")
 
 
-def add_table(document: Document, rows: list[list[Any]]) -> None:
+def add_table(document: Document, rows: Sequence[Sequence[Any]]) -> None:
     """Add a ruled table under a bold heading, no wider than its text needs or the page allows."""
     columns = list(zip(*rows, strict=True))
     widths = [Cm(0.7 + 0.2 * max(text_width(str(cell)) for cell in column)) for column in columns]

@@ -38,14 +38,14 @@ class Bar:
 
 def quotient(rng):
     a, b = rng.randint(10, 99), rng.choice([3, 7, 9])
-    wrong = {round(a / b + n, 2): f"多了 {n}" for n in (1, 2, 3, 4)}
+    wrong = {round(a / b + n, 2): f"多了 {n}" for n in (1, 2, 3, -1, -2, -3)}
     table = [["甲", "乙"], [a, b]]
     return Question("甲 ÷ 乙 = ?", round(a / b, 2), wrong, ["读表", "相除"], 2, table)
 
 
 def bar(rng):
     width = rng.randint(40, 90)
-    wrong = {width + n: f"多了 {n}" for n in (1, 2, 3)}
+    wrong = {width + n: f"多了 {n}" for n in (1, 2, 3, -1, -2, -3)}
     return Question("图有多宽？", width, wrong, ["看", "量", "写"], figure=Bar(width))
 
 
@@ -100,8 +100,13 @@ def questions_in(path):
 
 
 def answer_table(key):
-    cells = text_of(key).partition("Question\nAnswer\nMarks\n")[2].partition("\n\n")[0].split("\n")
-    return list(zip(cells[1::3], map(int, cells[2::3]), strict=True))
+    """Return each question's answer, tolerance and marks, from the tables that open a key."""
+    page, found = BeautifulSoup(parts_of(key)["word/document.xml"], "html.parser"), []
+    for table in page("w:tbl"):
+        rows = [[cell.get_text() for cell in row("w:tc")] for row in table("w:tr")]
+        if len(rows) == 4 and rows[2][0] == "±":
+            found += [column[1:] for column in zip(*rows, strict=True)][1:]
+    return [(answer, tolerance, int(marks)) for answer, tolerance, marks in found]
 
 
 def moodle_questions(folder):
@@ -129,19 +134,19 @@ def test_the_key_agrees_with_the_paper_and_neighbours_share_no_answer():
     for version in "ABC":
         paper, key = folder / f"paper-{version}.docx", folder / f"key-{version}.docx"
         table = answer_table(key)
-        [(letter, _), (number, _), (width, _)] = table
+        [(letter, _, _), (number, tolerance, _), (width, _, _)] = table
         [(_, choice), (_, division), _] = questions_in(paper)
         assert AWKWARD in choice and f"\n{letter}.\t{solve(choice)}\n" in choice
         assert re.findall(r"(?m)^([A-Z])\.\t", choice) == list("ABCD")
-        assert number == f"{solve(division)} ± 0.01"
+        assert (number, tolerance) == (solve(division), "0.01") and "2 decimal places" in division
         picture = parts_of(paper)["word/media/image1.png"]
         assert width == str(Image.open(io.BytesIO(picture)).width)
         for document in paper, key:
             assert [marks for marks, _ in questions_in(document)] == [1, 2, 3]
             assert "Total: 6 marks" in text_of(document)
-        assert [marks for _, marks in table] == [1, 2, 3]
+        assert [marks for *_, marks in table] == [1, 2, 3]
         assert [text.count("[1]") for _, text in questions_in(key)] == [0, 2, 3]
-        assert text_of(key).count("多了") == 3 + 4 + 3
+        assert text_of(key).count("多了") == 3 + 6 + 6
         assert not re.search("多了|相除|加一", text_of(paper))
         answers += [letter, solve(choice), number, width]
     assert len(set(answers)) == 12
@@ -182,7 +187,7 @@ def test_moodle_has_the_right_answers_and_none_of_the_papers_questions(capsys):
     top = "$course$/top/kNN/Lesson "
     assert list(bank) == [top + "1/除//法", top + "1/读图", top + "4/后继"]
     assert "every variant: 少." in capsys.readouterr().out
-    printed = {answer for v in "AB" for answer, _ in answer_table(folder / f"key-{v}.docx")}
+    printed = {answer for v in "AB" for answer, *_ in answer_table(folder / f"key-{v}.docx")}
     for marks, nodes in zip([2, 3, 1], bank.values(), strict=True):
         assert len({node.getElementsByTagName("questiontext")[0].toxml() for node in nodes}) == 20
         for node in nodes:
@@ -285,15 +290,14 @@ def test_another_language_has_the_same_answers_and_no_english(request, capsys):
     said += [text_of(folder / "key-A.docx", "word/footer1.xml")]
     typed = "knnlab quiz out again lessons minutes versions seed paper key docx moodle xml"
     assert not english_in(" ".join(said), [AWKWARD, typed, "chaoxing xlsx"])
-    for answer, marks in answer_table(english / "key-A.docx"):
-        assert f"\n{answer}\n{marks}\n" in said[2]
+    assert answer_table(english / "key-A.docx") == answer_table(folder / "key-A.docx") != []
 
 
 def test_the_course_fills_a_two_hour_exam(monkeypatch):
     monkeypatch.setattr(families, "FAMILIES", REAL)
     folder = quiz("--minutes 120 --versions 1 --seed 5")
     questions, table = questions_in(folder / "paper-A.docx"), answer_table(folder / "key-A.docx")
-    assert [marks for marks, _ in questions] == [marks for _, marks in table]
+    assert [marks for marks, _ in questions] == [marks for *_, marks in table]
     total = sum(marks for marks, _ in questions)
     assert f"Time: 120 minutes. Total: {total} marks." in text_of(folder / "paper-A.docx")
     assert len(moodle_questions(folder)) == len(REAL)
