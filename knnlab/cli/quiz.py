@@ -7,7 +7,7 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
-from knnlab.messages import listing, ntr, tr, translatable, with_commas
+from knnlab.messages import ntr, tr, translatable, with_commas
 from knnlab.messages.arguments import check_count
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> None:
     check_count("--seed", seed, 0)
     check_count("--minutes", args.minutes, 10)
     check_count("--versions", args.versions, 1, len(ascii_uppercase), ONE_FOR_EACH_LETTER)
-    lessons = chosen_lessons(args.lessons, sorted({family.lesson for family in FAMILIES}))
+    lessons = chosen_lessons(args.lessons or [], sorted({family.lesson for family in FAMILIES}))
     families = [family for family in FAMILIES if family.lesson in lessons]
     folder, versions = args.out.expanduser(), ascii_uppercase[: args.versions]
     names = [f"{kind}-{version}.docx" for version in versions for kind in ("paper", "key")]
@@ -65,15 +65,14 @@ def run(args: argparse.Namespace) -> None:
     report(exam, families, args.minutes)
 
 
-def chosen_lessons(asked: list[int] | None, known: list[int]) -> list[int]:
-    for lesson in asked or []:
-        if lesson not in known:
-            message = tr(
-                "There is no lesson {n}. Choose among {lessons}.", n=lesson, lessons=listing(known)
+def chosen_lessons(asked: list[int], known: list[int]) -> list[int]:
+    for n in asked:
+        if n not in known:
+            raise ValueError(
+                tr("There is no lesson {n}. Use {known}.", n=n, known=with_commas(known))
             )
-            raise ValueError(message)
-        if asked and asked.count(lesson) > 1:
-            raise ValueError(tr("Lesson {n} is given twice. Name each lesson once.", n=lesson))
+        if asked.count(n) > 1:
+            raise ValueError(tr("Lesson {n} is given twice. Name each lesson once.", n=n))
     return sorted(asked or known)
 
 
@@ -115,18 +114,10 @@ def report(exam: "Exam", families: list["Family"], minutes: int) -> None:
     )
     if exam.minutes < minutes:
         print(tr("That is every kind of question in these lessons. A longer paper needs more."))
-    unasked = {family.lesson for family in families} - {one.family.lesson for one in paper}
-    banked = [variants[0] for variants in exam.bank]
-    spent = [family for family in families if family not in [one.family for one in banked]]
-    pictured = [one.family for one in banked if one.question.figure]
-    if unasked:
-        lessons = with_commas(sorted(unasked))
-        print(tr("Lessons for which there was no time: {lessons}.", lessons=lessons))
-    if spent:
-        names = with_commas(family.name for family in spent)
-        print(
-            tr("Left out of the banks, since the papers use every variant: {names}.", names=names)
-        )
-    if pictured:
-        names = with_commas(family.name for family in pictured)
+    banked = {variants[0].family: variants[0].question for variants in exam.bank}
+    if unasked := sorted({one.lesson for one in families} - {one.family.lesson for one in paper}):
+        print(tr("Lessons for which there was no time: {lessons}.", lessons=with_commas(unasked)))
+    if names := with_commas(family.name for family in families if family not in banked):
+        print(tr("Left out of the banks, as the papers use every variant: {names}.", names=names))
+    if names := with_commas(family.name for family in banked if banked[family].figure):
         print(tr("Left out of Chaoxing's bank, which holds no figures: {names}.", names=names))

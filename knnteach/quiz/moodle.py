@@ -8,6 +8,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from knnlab.messages import tr
 from knnteach.quiz.drawing import Variant
 
+TABLE = '<table border="1" cellpadding="6" style="text-align:center">{}</table>'  # not a message
+FIGURE = '<p><img src="@@PLUGINFILE@@/figure.png" alt="{}"></p>'  # not a message
+
 
 def moodle_bytes(bank: list[list[Variant]]) -> bytes:
     """Return a bank with a category for each family, from which a quiz can draw at random."""
@@ -17,7 +20,7 @@ def moodle_bytes(bank: list[list[Variant]]) -> bytes:
         path = "/".join(["$course$", "top", *names])
         _add_text(SubElement(quiz, "question", type="category"), "category", path)
         for number, variant in enumerate(variants, 1):
-            _add_question(quiz, f"{tr(variant.family.title)} {number:02}", variant)
+            _add_question(quiz, f"{variant.folders[-1]} {number:02}", variant)
     indent(quiz)
     return tostring(quiz, "utf-8", xml_declaration=True)
 
@@ -52,15 +55,9 @@ def _stem(variant: Variant) -> str:
     parts = [_tagged("p", variant.prompt)]
     if question.table:
         rows = [_tagged("td" if n else "th", *row) for n, row in enumerate(question.table)]
-        parts.append(
-            '<table border="1" cellpadding="6" style="text-align:center">'
-        )  # not a message
-        parts += [*(f"<tr>{row}</tr>" for row in rows), "</table>"]
+        parts.append(TABLE.format("".join(f"<tr>{row}</tr>" for row in rows)))
     if question.figure:
-        alt = html.escape(tr("The question's figure"))
-        parts.append(
-            f'<p><img src="@@PLUGINFILE@@/figure.png" alt="{alt}" width="400"></p>'
-        )  # not a message
+        parts.append(FIGURE.format(html.escape(tr("The question's figure"))))
     if question.is_number:
         how = tr(
             "Type the number alone, as in 12 or 0.75: no fraction, % sign or full-width digits."

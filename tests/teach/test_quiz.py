@@ -101,7 +101,7 @@ def questions_in(path):
 
 def answer_table(key):
     """Return each question's answer, tolerance and marks, from the tables that open a key."""
-    page, found = BeautifulSoup(parts_of(key)["word/document.xml"], "html.parser"), []
+    page, found = BeautifulSoup(parts_of(key)["word/document.xml"], "xml"), []
     for table in page("w:tbl"):
         rows = [[cell.get_text() for cell in row("w:tc")] for row in table("w:tr")]
         if len(rows) == 4 and rows[2][0] == "±":
@@ -247,7 +247,7 @@ def test_lessons_that_cannot_fill_the_time_give_a_shorter_paper(capsys):
 @pytest.mark.parametrize(
     ("options", "remedy"),
     [
-        ("--lessons 0", "Choose among 1, 4 and 5"),
+        ("--lessons 0", "Use 1, 4, 5"),
         ("--lessons 1 11", "no lesson 11"),
         ("--lessons 4 1 4", "each lesson once"),
         ("--versions 0", "1 or more"),
