@@ -26,8 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", metavar="DIR", type=Path, required=True, help=tr("the folder for the files"))
     lessons = tr("the lessons to examine: 1 4 means those two (default: all)")
     add("--lessons", metavar="N", type=int, nargs="+", action="extend", help=lessons)
-    minutes = tr("the paper's length, at two marks for three minutes (default: 45)")
-    add("--minutes", metavar="N", type=int, default=45, help=minutes)
+    minutes = tr("the paper's length, at two minutes a mark (default: 50)")
+    add("--minutes", metavar="N", type=int, default=50, help=minutes)
     add("--versions", metavar="N", type=int, default=2, help=tr("how many papers (default: 2)"))
     add("--seed", metavar="N", type=int, help=tr("from a key, to make the same papers again"))
 

@@ -1,6 +1,5 @@
 """Choose the families of a paper, and draw the questions of its versions and of the banks."""
 
-import math
 from dataclasses import dataclass
 from random import Random
 from string import ascii_uppercase
@@ -9,7 +8,7 @@ from typing import Any
 from knnlab.messages import ntr, sentences, tr
 from knnlab.questions.question import N_OPTIONS, Family, Question
 
-MINUTES_PER_MARK = 1.5
+MINUTES_PER_MARK = 2
 BANK_VARIANTS = 20
 DRAWS_PER_VARIANT = 10  # a family that repeats itself this much has few more to give
 
@@ -61,7 +60,7 @@ def draw_exam(families: list[Family], minutes: int, n_versions: int, seed: int) 
     """Draw an exam. It is shorter than `minutes` if all the families together are."""
     rngs = {family.name: Random(f"{seed}/{family.name}") for family in families}
     pools = [_pool(family, BANK_VARIANTS + n_versions, rngs[family.name]) for family in families]
-    minutes = min(minutes, math.ceil(MINUTES_PER_MARK * sum(pool[0].marks for pool in pools)))
+    minutes = min(minutes, MINUTES_PER_MARK * sum(pool[0].marks for pool in pools))
     rng = Random(seed)
     slots = [_versions(pool, n_versions, rng) for pool in _spread(pools, minutes, rng)]
     papers = {ascii_uppercase[n]: [slot[n] for slot in slots] for n in range(n_versions)}
@@ -85,14 +84,13 @@ def _pool(family: Family, size: int, rng: Random) -> list[Variant]:
 def _spread(pools: list[list[Variant]], minutes: int, rng: Random) -> list[list[Variant]]:
     """Take a family from each lesson in turn while the time lasts, and put the choices first."""
     waiting, chosen = rng.sample(pools, len(pools)), []
-    time_left: float = minutes
     lessons: list[int] = []
-    while waiting := [pool for pool in waiting if pool[0].marks * MINUTES_PER_MARK <= time_left]:
+    while waiting := [pool for pool in waiting if pool[0].marks * MINUTES_PER_MARK <= minutes]:
         pool = min(waiting, key=lambda pool: lessons.count(pool[0].family.lesson))
         waiting.remove(pool)
         chosen.append(pool)
         lessons.append(pool[0].family.lesson)
-        time_left -= pool[0].marks * MINUTES_PER_MARK
+        minutes -= pool[0].marks * MINUTES_PER_MARK
     return sorted(chosen, key=lambda pool: (pool[0].question.is_number, pools.index(pool)))
 
 

@@ -1,13 +1,13 @@
 """Write a bank as Moodle XML, which question/format/xml/format.php reads."""
 
 import html
-import re
 from base64 import b64encode
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 from knnlab.messages import tr
 from knnteach.quiz.drawing import Variant
 
+ENTITIES = {ord(sign): f"&#{ord(sign)};" for sign in "{}$\\_)"} | {ord("\n"): "<br>"}
 TABLE = '<table border="1" cellpadding="6" style="text-align:center">{}</table>'  # not a message
 FIGURE = '<p><img src="@@PLUGINFILE@@/figure.png" alt="{}"></p>'  # not a message
 
@@ -21,7 +21,6 @@ def moodle_bytes(bank: list[list[Variant]]) -> bytes:
         _add_text(SubElement(quiz, "question", type="category"), "category", path)
         for number, variant in enumerate(variants, 1):
             _add_question(quiz, f"{variant.folders[-1]} {number:02}", variant)
-    indent(quiz)
     return tostring(quiz, "utf-8", xml_declaration=True)
 
 
@@ -69,15 +68,10 @@ def _stem(variant: Variant) -> str:
 def _tagged(tag: str, *texts: object) -> str:
     """Return each text as an element that Moodle shows just as it is written.
 
-    Its filters read {...} and $$...$$, and _____ becomes the answer's box. Outside a "nolink" span,
-    the (n) of sqrt(n) becomes an emoticon.
+    It reads {...} and $$...$$, makes _____ the answer's box, and the (n) of sqrt(n) an emoticon.
     """
-    elements = []
-    for text in texts:
-        safe = re.sub(r"[{}$\\_]", lambda sign: f"&#{ord(sign[0])};", html.escape(str(text), False))
-        safe = safe.replace("\n", "<br>")
-        elements.append(f'<{tag}><span class="nolink">{safe}</span></{tag}>')  # not a message
-    return "".join(elements)
+    escaped = [html.escape(str(text), quote=False).translate(ENTITIES) for text in texts]
+    return "".join(f"<{tag}>{text}</{tag}>" for text in escaped)
 
 
 def _add_text(parent: Element, tag: str, text: str, **attributes: str) -> Element:

@@ -4,7 +4,6 @@ import io
 from importlib import metadata
 
 from docx.document import Document
-from docx.shared import Cm
 
 from knnlab.messages import about, ntr, tr
 from knnteach.quiz.drawing import Exam, Variant
@@ -29,10 +28,9 @@ def paper_bytes(exam: Exam, version: str) -> bytes:
         if wanted != heading:
             document.add_heading(heading := wanted)
         _add_question(document, number, variant)
-        if is_number:
-            room = document.add_paragraph(tr("Working:"), "Working")
-            room.paragraph_format.space_after = Cm(0.6 + 1.1 * variant.marks)
-        document.add_paragraph(tr("Answer: {answer}", answer=BLANK), "Answer")
+        room = [tr("Working:"), *[""] * (1 + 2 * variant.marks)] if is_number else []
+        answer = tr("Answer: {answer}", answer=BLANK)
+        document.add_paragraph("\n".join([*room, f"\t{answer}"]), "Working")
     return docx_bytes(document)
 
 
@@ -99,10 +97,10 @@ def _add_question(document: Document, number: int, variant: Variant) -> None:
 def _add_solution(document: Document, variant: Variant) -> None:
     question = variant.question
     answer = tr("Answer: {answer}", answer=" ± ".join(filter(None, _accepted(variant))))
-    document.add_paragraph(style="Working").add_run(answer, "Strong")
+    document.add_paragraph(style="Solution").add_run(answer, "Strong")
     for step in question.steps:
         document.add_paragraph(f"[1]\t{step}" if question.is_number else f"•\t{step}", "Step")
-    document.add_paragraph(style="Working").add_run(tr("The usual wrong answers:"), "Emphasis")
+    document.add_paragraph(style="Solution").add_run(tr("The usual wrong answers:"), "Emphasis")
     numbers = {question.written(wrong): wrong for wrong in question.wrong}
     for shown, value in (numbers if question.is_number else variant.lettered).items():
         if value in question.wrong:

@@ -8,7 +8,7 @@ import docx
 from docx.document import Document
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.table import WD_TABLE_ALIGNMENT
-from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
@@ -34,9 +34,9 @@ STYLES: dict[str, dict[str, Any]] = {  # not a message
     "Gap": {**KEPT, "space_after": Pt(0), "line_spacing": Pt(6)},
     "Figure": {**KEPT, **CENTRED},
     "Option": {**HANGING, "space_after": Pt(2)},
-    "Working": INDENTED,
+    "Working": {**INDENTED, "keep_with_next": False},
+    "Solution": INDENTED,
     "Step": {**HANGING, "space_after": Pt(2)},
-    "Answer": {"alignment": WD_ALIGN_PARAGRAPH.RIGHT, "space_before": Pt(4)},
 }
 HEADING_SIZES = {"Title": Pt(18), "Heading 1": Pt(12)}  # not a message
 
@@ -80,6 +80,7 @@ def _set_styles(document: Document) -> None:
             setattr(styles[name].paragraph_format, setting, value)
     for name, size in HEADING_SIZES.items():
         styles[name].font.size, styles[name].font.bold = size, True
+    styles["Working"].paragraph_format.tab_stops.add_tab_stop(TEXT_WIDTH, WD_TAB_ALIGNMENT.RIGHT)
     styles["Normal"].font.name = "Times New Roman"  # not a message
     styles["Normal"].element.rPr.rFonts.set(qn("w:eastAsia"), "宋体")
     # The template's East Asian language is Japanese, whose fonts lack many Chinese characters.
@@ -99,8 +100,10 @@ def add_table(document: Document, rows: Sequence[Sequence[Any]]) -> None:
         column.width = int(width * shrink)
         for n, (cell, value) in enumerate(zip(column.cells, values, strict=True)):
             cell.width = column.width
-            cell.paragraphs[0].style = "Cell"
-            cell.paragraphs[0].add_run(str(value)).bold = n == 0 or None
+            [paragraph] = cell.paragraphs
+            paragraph._p.style = "Cell"  # by its id, since a look-up by name is slow
+            paragraph.paragraph_format.keep_with_next = True  # LibreOffice ignores the style's
+            paragraph.add_run(str(value)).bold = n == 0 or None
     document.add_paragraph(style="Gap")
 
 

@@ -158,10 +158,10 @@ def test_a_question_stays_on_one_a4_page_in_a_chinese_font():
     kept = {
         style.getAttribute("w:styleId")
         for style in styles.getElementsByTagName("w:style")
-        if style.getElementsByTagName("w:keepNext")
+        if "<w:keepNext/>" in style.toxml()
     }
     used = [style.getAttribute("w:val") for style in body.getElementsByTagName("w:pStyle")]
-    assert [style for style in used[3:] if style not in kept] == ["Answer"] * 4
+    assert [style for style in used[3:] if style not in kept] == ["Working"] * 4
     assert b'w:w="11906" w:h="16838"' in parts["word/document.xml"]
     assert 'w:eastAsia="宋体"' in parts["word/styles.xml"].decode()
     assert b'w:instr="PAGE"' in parts["word/footer1.xml"]
@@ -192,7 +192,7 @@ def test_moodle_has_the_right_answers_and_none_of_the_papers_questions(capsys):
         assert len({node.getElementsByTagName("questiontext")[0].toxml() for node in nodes}) == 20
         for node in nodes:
             stem = field(node, "questiontext", "text")
-            assert not re.search(r"[{$\\]|_____|<b>", stem)
+            assert not re.search(r"[{$\\]|_____|<b>|\(n\)", stem)
             assert field(node, "defaultgrade") == str(marks)
             assert field(node, "generalfeedback", "text").count("<p>") == marks
             answers = node.getElementsByTagName("answer")
@@ -229,7 +229,7 @@ def test_lessons_take_turns_within_the_time(seed):
     minutes = 10 + 3 * seed
     exam = draw_exam(many, minutes, 5, seed)
     paper = exam.papers["A"]
-    assert minutes - 4.5 < 1.5 * sum(one.marks for one in paper) <= minutes == exam.minutes
+    assert minutes - 6 < 2 * sum(one.marks for one in paper) <= minutes == exam.minutes
     counts = Counter(one.family.lesson for one in paper)
     assert max(counts.values()) - min(counts[lesson] for lesson in range(3)) <= 2
     for slot in zip(*exam.papers.values(), strict=True):
@@ -240,7 +240,7 @@ def test_lessons_take_turns_within_the_time(seed):
 
 def test_lessons_that_cannot_fill_the_time_give_a_shorter_paper(capsys):
     folder = quiz("--lessons 1 --minutes 120 --versions 1")
-    assert "Time: 8 minutes. Total: 5 marks." in text_of(folder / "paper-A.docx")
+    assert "Time: 10 minutes. Total: 5 marks." in text_of(folder / "paper-A.docx")
     assert "A longer paper needs more" in capsys.readouterr().out
 
 
