@@ -19,6 +19,11 @@ def paper_bytes(exam: Exam, version: str) -> bytes:
     document.add_paragraph(_summary(exam, version), "Subtitle")
     blanks = tr("Name {line}  Student id {line}  Class {line}  Marks ______", line=BLANK)
     document.add_paragraph(blanks, "Blanks")
+    rules = tr(
+        "Use no books or notes. You may use a calculator. A right step earns its mark, and a "
+        "wrong answer loses none. Round only your final answer."
+    )
+    document.add_paragraph(rules)
     heading = ""
     for number, variant in enumerate(exam.papers[version], 1):
         is_number = variant.question.is_number

@@ -160,7 +160,7 @@ REPLIES = {
     "The higher of two": "mistake. A higher score is evidence only",
     "More features": "More features can hurt",
     "A kd-tree": "mistake. A kd-tree skips most rows with a few",
-    "Matching a paper": "mistake. Try enough set-ups",
+    "Matching a paper": "mistake. Try enough settings",
     "Texts with the same": "knows nothing of meaning",
     "Pictures that": "mistake. The distance compares each pixel",
     "Better scores": "mistake. The features decide",

@@ -60,7 +60,7 @@ def kinds_of_tie(q, numbers, jot):
     (_, most), (_, next_most) = Counter(label for _, label in rows[:k]).most_common(2)
     return [
         ["There is no tie of either kind.", "Classes tie for the most votes, but no rows"],
-        ["Rows tie for the last place, but one", "Rows tie for the last place, and classes"],
+        ["Rows tie for the k-th place, but one", "Rows tie for the k-th place, and classes"],
     ][rows[k - 1][0] == rows[k][0]][most == next_most]
 
 
@@ -137,7 +137,7 @@ def balanced_accuracy(q, numbers, jot):
 
 
 def gain(q, numbers, jot):
-    *counts, right = numbers
+    *counts, right, _, _ = numbers
     mistakes_of_baseline, mistakes = sum(counts) - max(counts), sum(counts) - right
     return 1 - mistakes / mistakes_of_baseline
 
@@ -156,7 +156,7 @@ def one_neighbour(q, numbers, jot):
 
 
 def irrelevant_features(q, numbers, jot):
-    useful, random = numbers
+    useful, random, *_ = numbers
     table = np.random.default_rng(0).random((6, useful + random))
     table = (table - table.mean(axis=0)) / table.std(axis=0)
     squares = (table[:, None] - table) ** 2
@@ -240,12 +240,12 @@ def recall_of_a_search(q, numbers, jot):
 # A pattern for each note that has a mistake, from reading the notes beside the lessons.
 MISTAKES = re.compile(
     r"""Before cutting the folds, we kept|whole table's median|standardised the whole table
-sorted by class.*consecutive|expect the best one's score|report the highest
-p = 0\.[1-9]\d*\. That is good evidence|shown that they are equal|has 9\d% .* scores 90%, so it
-\d{3} unrelated features, so|own leaf and stops|edited the table.*then cut the folds
-That shows us what|drug she got later|new patients, with the rows dealt at random
-no word.*they are close|pixel distance is tiny|needs a better algorithm
-itself has learnt Chinese|train on each query's English|so they are relevant""".replace("\n", "|")
+sorted by class.*no shuffling|expect the best one's score|report the highest
+p = 0\.[1-9]\d*\. That is good evidence|shown to be equal|has 9\d% .* 90% .* far above
+\d{3} independent features, so|own leaf and stops|removed the rows.*then cut the folds
+So its authors used|drug she got later|new patients, with rows put in folds at random
+no word.*they are close|they are very close|needs a better algorithm
+itself has learnt Chinese|train on their English|must be what the user wanted""".replace("\n", "|")
 )
 
 

@@ -114,15 +114,15 @@ def kinds_of_tie(rng: Random) -> Question:
     votes = {Neighbour(row, gaps[row]): 1.0 for row in range(k)}
     truth = gaps[k - 1] == gaps[k], len(leaders(tally(votes, np.array(classes)))) > 1
     text = tr(
-        "The table lists the rows nearest to a query, and k = {k}. If rows tie for the last place, "
-        "the earlier one votes. Each voter has one vote. Which kinds of tie occur?",
+        "The table lists the rows nearest to a query, and k = {k}. If rows tie for the k-th "
+        "place, the earlier one votes. Each voter has one vote. Which kinds of tie occur?",
         k=k,
     )
     options = {
         (False, False): tr("There is no tie of either kind."),
-        (True, False): tr("Rows tie for the last place, but one class has the most votes."),
-        (False, True): tr("Classes tie for the most votes, but no rows tie for the last place."),
-        (True, True): tr("Rows tie for the last place, and classes tie for the most votes."),
+        (True, False): tr("Rows tie for the k-th place, but one class has the most votes."),
+        (False, True): tr("Classes tie for the most votes, but no rows tie for the k-th place."),
+        (True, True): tr("Rows tie for the k-th place, and classes tie for the most votes."),
     }
     reasons = [
         tr(
@@ -146,15 +146,17 @@ def two_curves(rng: Random) -> Question:
     test = {k: top - 5 * abs(i - peak) for i, k in enumerate(ks)}
     training = {k: max(test[later] for later in ks[i:]) + 5 for i, k in enumerate(ks)} | {1: 100}
     text = tr(
-        "Circles show the accuracy on the training set, and triangles the accuracy on the test "
-        "set, in per cent. Which k should you choose for new rows?"
+        "Circles show the accuracy on the training set, and triangles the accuracy on held-out "
+        "rows, in per cent. Which k should you choose for new rows?"
     )
     wrong = {1: tr("Its training accuracy is highest only because each training row finds itself.")}
     for k in ks[:peak:-1]:
-        wrong[k] = tr("More voters can underfit. That k scores {n}% on the test set.", n=test[k])
+        wrong[k] = tr("More voters can underfit. Its held-out accuracy is {n}%.", n=test[k])
     for k in ks[1:peak]:
-        wrong[k] = tr("Too few voters overfit. That k scores {n}% on the test set.", n=test[k])
-    steps = [tr("Judge by the test set. It scores best, {n}%, at k = {k}.", n=top, k=ks[peak])]
+        wrong[k] = tr("Too few voters overfit. Its held-out accuracy is {n}%.", n=test[k])
+    steps = [
+        tr("Judge by the held-out rows. They score best, {n}%, at k = {k}.", n=top, k=ks[peak])
+    ]
     circles, triangles, ys = list(training.items()), list(test.items()), list(range(50, 101, 5))
     figure = Figure(ks, ys, circles, triangles, lines=[circles, triangles], axes=("k", "%"))
     return Question(text, ks[peak], wrong, steps, figure=figure)

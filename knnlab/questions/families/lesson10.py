@@ -47,8 +47,14 @@ def flaw_in_features(rng: Random) -> Question:
         tr("A bag of words knows nothing of meaning. Only shared words bring texts near."),
     )
     pictures = (
-        tr("We moved a thin digit two pixels. It looks alike, but its pixel distance is large."),
-        tr("We moved a thin digit two pixels. It looks alike, so its pixel distance is tiny."),
+        tr(
+            "A thin digit and its copy, shifted by two pixels, look alike. But pixel by pixel "
+            "they are far apart."
+        ),
+        tr(
+            "A thin digit and its copy, shifted by two pixels, look alike. So pixel by pixel they "
+            "are very close."
+        ),
         tr("The distance compares each pixel only with the same pixel of the other picture."),
     )
     features = (
@@ -62,18 +68,18 @@ def flaw_in_features(rng: Random) -> Question:
 @family(translatable("Across two languages"), lesson=10, section=4)
 def flaw_across_languages(rng: Random) -> Question:
     credit = (
-        tr("Trained on English, kNN can label Chinese, as the embedding model read both."),
+        tr("Trained on English, kNN can label Chinese, as the embedding model learnt both."),
         tr("Trained on English, kNN can label Chinese, as kNN itself has learnt Chinese."),
         tr("The embedding model puts both languages in one space. kNN adds only the labels."),
     )
     copies = (
-        tr("To test on unseen emoji, we ask in Chinese and hold out each query's English name."),
-        tr("To test on unseen emoji, we ask in Chinese and train on each query's English name."),
+        tr("To test on unseen texts, we ask in Chinese, and hold out their English translations."),
+        tr("To test on unseen texts, we ask in Chinese, and train on their English translations."),
         tr("A query's translation is a copy of it, and must be held out with it."),
     )
     results = (
         tr("An exact search returned five rows, so they are the nearest to the query."),
-        tr("An exact search returned five rows, so they are relevant to the query."),
+        tr("An exact search returned five rows, so they must be what the user wanted."),
         tr("A search always returns its nearest rows, however far or wrong they are."),
     )
     return find_the_flaw(rng, credit, copies, results)
@@ -89,7 +95,7 @@ def recall_of_a_search(rng: Random) -> Question | None:
     text = tr(
         "The table gives every row's distance to a query of class A. An approximate search opens "
         "only the clusters {clusters}, and returns the k = {k} nearest of their rows. What is the "
-        "recall of this search, as a share from 0 to 1?",
+        "recall of this search, against an exact one, as a share from 0 to 1?",
         clusters=listing("PQ"),
         k=k,
     )

@@ -16,9 +16,9 @@ def seven_steps(rng: Random) -> Question:
     rows = [row for row, _ in nearest(np.array(gaps)[:, None], np.zeros(1), k)]
     kept = [gaps[row] for row in rows]
     text = tr(
-        "The seven steps read the training rows in order, and keep the k = {k} best so far. The "
-        "table gives each row's distance to the query. After these rows, what is the distance "
-        "that a new row must beat to be kept?",
+        "A search reads the training rows in order, and keeps the k = {k} nearest so far. The "
+        "table gives each row's distance to the query. After these rows, a new row is kept only "
+        "if its distance is below what number?",
         k=k,
     )
     wrong = {
@@ -40,7 +40,7 @@ def seven_steps(rng: Random) -> Question:
 def distances_measured(rng: Random) -> Question:
     n, q, (m, k) = 10 * rng.randint(4, 12), rng.randint(4, 9), rng.sample([3, 5, 7], 2)
     text = tr(
-        "A kNN classifier with k = {k} searches by sorting. We call fit on {n} rows of {m} "
+        "A kNN classifier with k = {k} uses no tree or index. We call fit on {n} rows of {m} "
         "features, and then predict on {q} queries. In the two calls together, how many times "
         "does it measure the distance between two rows?",
         k=k,
@@ -67,8 +67,8 @@ def growth_of_cost(rng: Random) -> Question:
     answer = rows * features * queries
     text = tr(
         "A search measures the distance from every query to every training row. We multiply the "
-        "number of training rows by {rows}, of features by {features} and of queries by {queries}. "
-        "We multiply k by {k}. By what number is the work for the distances multiplied?",
+        "number of training rows by {rows}, of features by {features} and of queries by "
+        "{queries}. We multiply k by {k}. By what number is the work for the distances multiplied?",
         rows=rows,
         features=features,
         queries=queries,

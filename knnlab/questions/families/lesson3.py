@@ -87,7 +87,7 @@ def effect_of_scaling(rng: Random) -> Question:
     answer = outcomes.pop(actual)
     text = tr(
         "Feature {x} says nothing about the class. The other two tell the classes apart. What "
-        "happens to kNN if we standardise all three, as (x - mean) / standard deviation?",
+        "happens to kNN if we standardise all three, exactly as (x - mean) / standard deviation?",
         x=names[noise],
     )
     why = sentences(tr("The standard deviation of {x} is {sd}.", x=names[noise], sd=actual), reason)
@@ -114,9 +114,9 @@ def bins_and_ties(rng: Random) -> Question | None:
         return None
     text = tr(
         "The only feature has the training values {values}. We cut their range into four bins of "
-        "equal width, and replace each value by its bin's number. A value on an inner edge goes in "
-        "the bin above. With k = {k}, rows that tie for the last place share the votes that are "
-        "left. How many rows get a vote on the query {query}?",
+        "equal width, and replace each value and the query by its bin's number. A value on an "
+        "inner edge goes in the bin above. With k = {k}, rows that tie for the k-th place share "
+        "the votes that are left. How many rows get a whole or partial vote on the query {query}?",
         values=with_commas(values),
         k=k,
         query=query,

@@ -44,7 +44,7 @@ def table_of_folds(rng: Random) -> Question:
     answer = sum(right) / sum(sizes)
     text = tr(
         "The table gives the results of a cross-validation with unequal folds. What share of all "
-        "the held-out predictions is right?"
+        "the held-out predictions is right, from 0 to 1?"
     )
     wrong = {
         fmean(scores): tr("That is the mean of the folds' scores. Large folds must count more."),
@@ -97,8 +97,8 @@ def flaw_in_preparing(rng: Random) -> Question:
         tr("A step may come before the folds only if it learns nothing from the rows."),
     )
     imputing = (
-        tr("In each round, we filled all the missing values with the training rows' median."),
-        tr("In each round, we filled all the missing values with the whole table's median."),
+        tr("For each test fold, we filled missing values with the training rows' median."),
+        tr("For each test fold, we filled missing values with the whole table's median."),
         tr("A median must be learnt without the held-out rows, or they leak into the model."),
     )
     scaling = (
@@ -112,8 +112,8 @@ def flaw_in_preparing(rng: Random) -> Question:
 @family(translatable("An honest score"), lesson=4, section=6)
 def flaw_in_testing(rng: Random) -> Question:
     folds = (
-        tr("The file is sorted by class. We tested on ten stratified folds."),
-        tr("The file is sorted by class. We tested on ten consecutive folds."),
+        tr("The file is sorted by class. We dealt its rows into ten stratified folds."),
+        tr("The file is sorted by class. We cut it into ten folds, with no shuffling."),
         tr("Each fold needs its share of each class. In a sorted file, a block of rows lacks it."),
     )
     choice = (

@@ -21,7 +21,8 @@ def gain(rng: Random) -> Question:
     answer = (accuracy - baseline) / (1 - baseline)
     text = tr(
         "A table's three classes have {counts} rows. In cross-validation, kNN is right on {n} "
-        "rows. What is its gain: the share of the baseline's mistakes that it avoids?",
+        "rows. The baseline always predicts the largest class. What share of the baseline's "
+        "mistakes does kNN avoid, from 0 to 1?",
         counts=listing(counts),
         n=right,
     )
@@ -46,8 +47,9 @@ def margin_of_error(rng: Random) -> Question:
     answer = t * error
     text = tr(
         "The accuracies of {n} equal folds have a mean of {score:.2f} and a standard deviation of "
-        "s = {s:.2f}. The corrected standard error is s × √(1 / folds + r), where r is one round's "
-        "test rows divided by its training rows. With t = {t}, what is the margin of error?",
+        "s = {s:.2f}. The corrected standard error is s × √(1 / folds + r), where r is one "
+        "round's test rows divided by its training rows. With t = {t}, what is the margin of "
+        "error, which is half the width of the confidence interval?",
         n=n,
         score=score,
         s=s,
@@ -82,12 +84,13 @@ def flaw_in_comparing(rng: Random) -> Question:
         tr("A higher score is evidence only if luck would rarely give it: p below 0.05."),
     )
     equal = (
-        tr("Two metrics gave p = {p}. So we have not shown that they differ.", p=large),
-        tr("Two metrics gave p = {p}. So we have shown that they are equal.", p=large),
+        tr("A test of two accuracies gave p = {p}. So they were not shown to differ.", p=large),
+        tr("A test of two accuracies gave p = {p}. So they were shown to be equal.", p=large),
         tr("A large p means that no difference was shown. There may just be too few rows."),
     )
     score = translatable(
-        "The largest class has {n}% of the rows. kNN scores 90%, so it learnt a lot."
+        "The largest class has {n}% of the rows. kNN gets 90% of the held-out rows right, which "
+        "is far above the baseline."
     )
     baseline = (
         tr(score, n=rng.randint(25, 40)),

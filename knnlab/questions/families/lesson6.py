@@ -15,9 +15,9 @@ def one_neighbour(rng: Random) -> Question:
     squares, best = [chance**2 for chance in chances], max(chances)
     same = sum(squares)
     text = tr(
-        "At one place, three classes have the probabilities {chances}. A query and its nearest "
-        "row are both there, and each draws its own label with these chances. What is the "
-        "probability that kNN with k = 1 is wrong?",
+        "A query and its nearest row have the same features. Each draws its label independently, "
+        "from three classes with the probabilities {chances}. What is the probability that kNN "
+        "with k = 1 is wrong?",
         chances=listing(chances),
     )
     wrong = {
@@ -41,8 +41,8 @@ def irrelevant_features(rng: Random) -> Question:
     answer = useful / (useful + random)
     text = tr(
         "A table has {useful} useful features. We add {random} columns of random numbers, and "
-        "standardise every column. What share of the mean squared Euclidean distance between "
-        "rows now comes from the useful features?",
+        "standardise every column. What share of the mean squared Euclidean distance between rows "
+        "now comes from the useful features, from 0 to 1?",
         useful=useful,
         random=random,
     )

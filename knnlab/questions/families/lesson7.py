@@ -85,7 +85,7 @@ def backtracking(rng: Random) -> Question:
 @family(translatable("Faster, but still right?"), lesson=7, section=1)
 def flaw_in_speeding_up(rng: Random) -> Question:
     tree = translatable(
-        "Our 10,000 rows have {n} unrelated features, so a kd-tree skips most rows."
+        "Our 10,000 rows have {n} independent features, so a kd-tree skips most rows."
     )
     dimension = (
         tr(tree, n=rng.randint(2, 3)),
@@ -93,13 +93,13 @@ def flaw_in_speeding_up(rng: Random) -> Question:
         tr("A kd-tree skips most rows with a few features. With many, it visits nearly all."),
     )
     exact = (
-        tr("Our kd-tree backtracks wherever the circle crosses a cut, so its search is exact."),
+        tr("Our kd-tree crosses each cut that is nearer than the best row, so it is exact."),
         tr("Our kd-tree measures every row in the query's own leaf and stops, so it is exact."),
         tr("The nearest row may lie just across a cut, so an exact search must backtrack."),
     )
     editing = (
-        tr("In each round, we edited the training rows by Wilson's rule."),
-        tr("We edited the table by Wilson's rule, and then cut the folds."),
+        tr("For each test fold, we removed the training rows that their neighbours misclassify."),
+        tr("We removed the rows that their neighbours misclassify, and then cut the folds."),
         tr("Editing reads the labels. It must not remove hard rows from the test folds."),
     )
     return find_the_flaw(rng, dimension, exact, editing)

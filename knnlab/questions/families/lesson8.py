@@ -45,8 +45,8 @@ def label_given_away(rng: Random) -> Question:
     answer = sum(best) / n
     text = tr(
         "The table counts rows by their value in one column, and by their label. To test for a "
-        "label leak, we predict for each value the commonest label among the rows with that value. "
-        "What share of all the rows does this get right?"
+        "label leak, we predict for each value the commonest label among the rows with that "
+        "value. What share of all the rows does this get right, from 0 to 1?"
     )
     wrong = {
         max(map(sum, by_label)) / n: tr("That is the baseline, which ignores the column."),
@@ -69,9 +69,11 @@ def label_given_away(rng: Random) -> Question:
 @family(translatable("An audit"), lesson=8, section=4)
 def flaw_in_an_audit(rng: Random) -> Question:
     match = (
-        tr("One of 300 set-ups nearly matches the paper. That does not show what its authors did."),
-        tr("One of 300 set-ups nearly matches the paper. That shows us what its authors did."),
-        tr("Try enough set-ups and one will come close. A match is evidence, not proof."),
+        tr(
+            "One of 300 settings nearly matches a paper's score. Its authors may have used another."
+        ),
+        tr("One of 300 settings nearly matches a paper's score. So its authors used that one."),
+        tr("Try enough settings and one will come close. A match is evidence, not proof."),
     )
     column = (
         tr("To predict the diagnosis when a patient arrives, we use her pulse on arrival."),
@@ -80,7 +82,9 @@ def flaw_in_an_audit(rng: Random) -> Question:
     )
     groups = (
         tr("Each patient has ten rows. We test for new patients, with each patient in one fold."),
-        tr("Each patient has ten rows. We test for new patients, with the rows dealt at random."),
+        tr(
+            "Each patient has ten rows. We test for new patients, with rows put in folds at random."
+        ),
         tr("Related rows need grouped folds, or a query finds its own patient's other rows."),
     )
     return find_the_flaw(rng, match, column, groups)
