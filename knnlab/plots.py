@@ -211,25 +211,32 @@ def plot_comparison(table: pd.DataFrame, title: str = "", ax: Axes | None = None
         runs = table[table["preprocess"] == method]
         heights = places + 0.75 * ((number + 0.5) / len(methods) - 0.5)
         look = {"ls": "", "markersize": 4, "elinewidth": 1, **class_style(number)}
-        handles.append(ax.errorbar(runs["accuracy"], heights, xerr=runs["margin"], **look))
+        handles.append(ax.errorbar(runs["accuracy"], heights, xerr=_reach(runs), **look))
     handles.append(ax.scatter(baselines, places, marker="|", s=250, color="black"))
     for place in places[::2]:
         ax.axhspan(place - 0.5, place + 0.5, color="0.95", zorder=0)
     legend_beside(ax, handles, [*methods, tr("baseline")])
     ax.set_yticks(places, baselines.index)
-    ax.set(xlim=(0, 1.01), ylim=(len(places) - 0.5, -0.5))
+    ax.set(xlim=(0, 1.02), ylim=(len(places) - 0.5, -0.5))
     ax.set_xlabel(tr("held-out accuracy, with its 95% interval"))
     ax.set_title(title or tr("Each data set against its own baseline"))
     return ax
 
 
+def _reach(table: pd.DataFrame) -> np.ndarray:
+    """Return how far each interval goes to the left and to the right. It ends at 0 and at 1."""
+    accuracy, margin = table[["accuracy", "margin"]].to_numpy().T
+    return np.minimum(margin, [accuracy, 1 - accuracy])
+
+
 def _plot_methods(table: pd.DataFrame, title: str, ax: Axes | None) -> Axes:
     """Draw one data set's comparison, with a line for each method."""
     ax = ax or plt.subplots(figsize=(7.5, 1.3 + 0.35 * len(table)))[1]
-    for place, (accuracy, margin) in enumerate(table[["accuracy", "margin"]].to_numpy()):
-        ax.errorbar([accuracy], [place], xerr=margin, ls="", elinewidth=1, **class_style(place))
+    for place, accuracy in enumerate(table["accuracy"]):
+        reach = _reach(table)[:, [place]]
+        ax.errorbar([accuracy], [place], xerr=reach, ls="", elinewidth=1, **class_style(place))
     legend_beside(ax, [ax.axvline(table["baseline"].iloc[0], color="black")], [tr("baseline")])
     ax.set_yticks(range(len(table)), table["preprocess"])
-    ax.set(xlim=(0, 1.01), ylim=(len(table) - 0.5, -0.5), title=title)
+    ax.set(xlim=(0, 1.02), ylim=(len(table) - 0.5, -0.5), title=title)
     ax.set_xlabel(tr("held-out accuracy, with its 95% interval"))
     return ax

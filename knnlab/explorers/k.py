@@ -95,5 +95,10 @@ class KExplorer(StarExplorer):
             )
             if result.notes:
                 # Translators: whole sentences follow.
-                self.notes.append(tr("On all {n} features:", n=n_features))
+                self.notes.append(
+                    tr(
+                        "About the dotted curve, on all {n} features, and not the solid one:",
+                        n=n_features,
+                    )
+                )
         self.notes += result.notes

@@ -4,6 +4,7 @@ A figure that answers a prediction has its title here, so that the lesson's code
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -60,10 +61,11 @@ def plot_regions_by_k(
     X: pd.DataFrame, y: pd.Series, flower: tuple[float, float], ks: Sequence[int], title: str
 ) -> None:
     """Draw the decision regions for each k, side by side, with an arrow to the reader's flower."""
-    arrow = {"arrowstyle": "->", "shrinkB": 0}  # a star would hide the island under it
+    arrow = {"arrowstyle": "->", "shrinkB": 0, "relpos": (1, 0.8)}  # a star would hide the island
+    to_the_left: dict[str, Any] = {"textcoords": OFFSET, "ha": "right"}  # where there are no rows
     for k, ax in zip(ks, _panels(len(ks), title), strict=True):
         plot_regions(KNNClassifier(k).fit(X, y), X, y, ax, title=f"k = {k}", legend=k == ks[-1])
-        ax.annotate(tr("your flower"), flower, (12, -66), textcoords=OFFSET, arrowprops=arrow)
+        ax.annotate(tr("your flower"), flower, (-26, -6), arrowprops=arrow, **to_the_left)
         ax.label_outer()
 
 
