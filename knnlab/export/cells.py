@@ -17,6 +17,7 @@ from knnlab.explorers.saved import exported
 from knnlab.export.markup import Renderer, stored_picture
 from knnlab.export.solutions import blanked, has_solution, worked
 from knnlab.messages import tr
+from knnlab.questions import LESSONS, METADATA
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 PASSING = "knnlab-passing"  # in the metadata of an output that is no part of the work
@@ -24,6 +25,7 @@ NBVAL_COMMENT = re.compile(r"^[ \t]*# *NBVAL_\w+.*\n?|[ \t]+# *NBVAL_\w+ *$", re
 PROGRESS_BAR = re.compile(r"\[[\d:]+(<[\d:?]+)?, +[\d.?]+ ?(\w+/s|s/\w+)[^\]]*\]")  # tqdm's times
 PROGRESS_WIDGET = re.compile(rf"Progress\(|{PROGRESS_BAR.pattern}")
 INTERACTIVE = re.compile(r"application/vnd\.")  # the media types of widgets, Plotly, Vega, ...
+QUIZ_CALL = re.compile(r"(?m)^quiz\( *(?:lesson *= *)?(\d\d?) *\)")
 VISIBLE = re.compile(r"<img|<svg|(?<!<style)(^|>)\s*[^<\s]")
 
 
@@ -62,6 +64,7 @@ class ShownCell:
     outputs: list[Output]
     tags: list[str]
     slide_type: str
+    quiz: int | None  # the lesson whose quiz a page shows in place of the cell
 
 
 def shown_cell(cell: NotebookNode, renderer: Renderer) -> ShownCell:
@@ -78,7 +81,17 @@ def shown_cell(cell: NotebookNode, renderer: Renderer) -> ShownCell:
         outputs = [_text(cell.source)]
     tags = cell.metadata.get("tags", [])
     slide_type = cell.metadata.get("slideshow", {}).get("slide_type") or "-"
-    return ShownCell(prose, code, blank, [output for output in outputs if output], tags, slide_type)
+    shown = [output for output in outputs if output]
+    return ShownCell(prose, code, blank, shown, tags, slide_type, lesson_quizzed(cell))
+
+
+def lesson_quizzed(cell: NotebookNode) -> int | None:
+    """Return the lesson whose quiz a cell holds: by its code, or else by its output."""
+    if cell.cell_type != "code":
+        return None
+    called = QUIZ_CALL.findall(cell.source) if "knnlab.questions" in cell.source else []
+    stored = [output.get("metadata", {}).get(METADATA) for output in cell.outputs]
+    return next((lesson for lesson in [*map(int, called), *stored] if lesson in LESSONS), None)
 
 
 def _highlighted(code: str, renderer: Renderer) -> Markup | None:

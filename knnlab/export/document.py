@@ -1,16 +1,18 @@
 """Read a notebook, lay its cells out as a page or as slides, and write the file."""
 
+import json
 import re
 from base64 import b64encode
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from knnlab.export.cells import ShownCell, shown_cell
+from knnlab.export.cells import ShownCell, lesson_quizzed, shown_cell
 from knnlab.export.markup import Renderer
 from knnlab.export.names import unused
 from knnlab.messages import sentences, tr, with_commas
@@ -129,8 +131,17 @@ def slides_of(cells: list[ShownCell]) -> list[Slide]:
 def _render(
     template: str, scripts: list[str], source: Path, cells: list[ShownCell], slides: list[Slide]
 ) -> str:
+    parts = [TEMPLATES.get_template(name).render() for name in scripts]
+    lessons = {cell.quiz for cell in cells if cell.quiz and not slides}
+    quizzes: dict[str, Any] = {"decks": {}, "quiz_style": ""}
+    if lessons:
+        from knnlab.questions import cards  # the whole bank, which few notebooks need
+
+        decks = {lesson: json.dumps(cards.deck(lesson), ensure_ascii=False) for lesson in lessons}
+        quizzes = {"decks": decks, "quiz_style": Markup(cards.STYLE)}
+        parts += [cards.SCRIPT, TEMPLATES.get_template("quiz-page.js").render()]
     # The page's policy names this one script by its digest, so no script of a notebook can run.
-    script = "\n".join(TEMPLATES.get_template(name).render() for name in scripts)
+    script = "\n".join(parts)
     digest = b64encode(sha256(script.encode()).digest()).decode()
     return TEMPLATES.get_template(template).render(
         title=_title(cells) or source.stem,
@@ -138,6 +149,7 @@ def _render(
         slides=slides,
         script=Markup(script),
         digest=digest,
+        **quizzes,
     )
 
 
@@ -150,6 +162,7 @@ def _title(cells: list[ShownCell]) -> str:
 
 def _not_run(notebook: nbformat.NotebookNode) -> list[str]:
     code = [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip()]
+    code = [cell for cell in code if not lesson_quizzed(cell)]  # which needs no running
     waiting = sum(cell.get("execution_count") is None and not cell.outputs for cell in code)
     if not waiting:
         return []

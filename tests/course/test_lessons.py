@@ -7,12 +7,14 @@ import nbformat
 import pytest
 
 from knnlab.cli._copy import student_copy
+from knnlab.export.cells import lesson_quizzed
 from knnlab.export.solutions import has_solution, is_definition
+from knnlab.questions.cards import families_of
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 INDEX = nbformat.read(NOTEBOOKS / "00_index.ipynb", 4)
 PATHS = sorted(NOTEBOOKS.glob("[0-9][0-9]_*.ipynb"))[1:]  # after the index
-ENDING = ["## What to remember", "## Questions", "## New terms", "## Going further"]
+ENDING = ["## What to remember", "## Questions", "## Quiz", "## New terms", "## Going further"]
 
 each_lesson = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
 
@@ -71,6 +73,17 @@ def test_a_lesson_has_two_tasks_or_more(path):
         assert tagged(cell, "task") == has_solution(cell.source), cell.source
         if tagged(cell, "task"):
             assert ".check(" in cell.source
+
+
+@each_lesson
+def test_a_lesson_has_its_own_quiz_whose_links_lead_to_its_sections(path):
+    lesson, cells = int(path.name[:2]), cells_of(path)
+    (cell,) = filter(lesson_quizzed, cells)
+    assert lesson_quizzed(cell) == lesson and cell.metadata.slideshow.slide_type == "skip"
+    assert cell.outputs[-1].data["text/plain"].startswith(f"A quiz on lesson {lesson}.")
+    # JupyterLab scrolls to a cell, so a section's heading must open one.
+    sections = {int(n) for cell in cells for n in re.findall(r"\A## (\d+)\. ", cell.source)}
+    assert set() < {family.section for family in families_of(lesson)} <= sections
 
 
 @each_lesson

@@ -1,0 +1,43 @@
+// Runs quiz.js in a notebook, where Python deals the cards and keeps the record.
+
+const PATIENCE = 2000; // ms without an answer, before a notice says so
+
+function render({ model, el }) {
+  const outline = model.get("outline"), waiting = new Map();
+  const notice = element("p", { className: "reply wrong", role: "alert", hidden: true }, outline.words.silent);
+  const root = element("div", { className: "knnlab-quiz mathjax_ignore" });
+  const { context, rendermime } = model.widget_manager ?? {}; // only JupyterLab has these
+  model.on("msg:custom", (reply) => waiting.get(reply.id)?.(reply));
+
+  async function ask(request) {
+    const id = Math.random(), timer = setTimeout(() => { notice.hidden = false; }, PATIENCE);
+    const reply = await new Promise((replied) => { waiting.set(id, replied); model.send({ ...request, id }); });
+    waiting.delete(id);
+    clearTimeout(timer);
+    notice.hidden = true;
+    return reply;
+  }
+  // Cells that are out of sight are not in the page, so read the notebook, and let JupyterLab scroll.
+  const headings = () => [...(context?.model.cells ?? [])]
+    .filter(({ type }) => type === "markdown")
+    .flatMap(({ id, sharedModel }) => [...sharedModel.source.matchAll(/^(#+) (.*)/gm)]
+      .map(([, marks, text]) => ({ level: marks.length, text, id })));
+  function link(anchor, { id }) {
+    anchor.href = `#cell-id=${id}`;
+    rendermime.linkHandler.handleLink(anchor, context.path, anchor.hash);
+  }
+  el.append(root);
+  runQuiz(root, outline, { ask, headings, link });
+  root.append(notice);
+
+  // Keys work the quiz, and not the notebook, except to save. The window hears them first.
+  const removed = new AbortController();
+  window.addEventListener("keydown", ({ target, key, ctrlKey, metaKey }) => {
+    if (!root.contains(target)) return;
+    target.toggleAttribute("data-lm-suppress-shortcuts", !((ctrlKey || metaKey) && key === "s"));
+    if (key === "Escape") root.closest(".jp-Cell")?.focus();
+  }, { capture: true, signal: removed.signal });
+  return () => removed.abort();
+}
+
+export default { render };

@@ -1,0 +1,14 @@
+"""Families whose answers a test knows, in place of the real bank."""
+
+from knnlab.questions.question import Family, Question
+
+REPLIES = {"<b>a</b>": "Not a.", "b": "Not b.", "c": "Not c."}
+QUESTIONS = {
+    "share": Question("What share?", 0.85, {0.15: "That is the error."}, ["17 / 20."], 2),
+    "count": Question("How many?", -1200, {5: "Those are folds."}, ["Count."], table=[["x"], [1]]),
+    "words": Question("Which <i>one</i>?", "this one", REPLIES, ["Think."]),
+}
+FAMILIES = [
+    Family(name, name.title(), 4, 2, lambda rng, question=question: question)
+    for name, question in QUESTIONS.items()
+]
