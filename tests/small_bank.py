@@ -4,8 +4,12 @@ from knnlab.questions.question import Family, Question
 
 REPLIES = {"<b>a</b>": "Not a.", "b": "Not b.", "c": "Not c."}
 QUESTIONS = {
-    "share": Question("What share?", 0.85, {0.15: "That is the error."}, ["17 / 20."], 2),
-    "count": Question("How many?", -1200, {5: "Those are folds."}, ["Count."], table=[["x"], [1]]),
+    "share": Question(
+        "What share?", 0.85, dict.fromkeys([0.15, 0.2, 0.3], "That is the error."), ["17 / 20."], 2
+    ),
+    "count": Question(
+        "How many?", -1200, dict.fromkeys([5, 6, 7], "No."), ["Count."], table=[["x"], [1]]
+    ),
     "words": Question("Which <i>one</i>?", "this one", REPLIES, ["Think."]),
 }
 FAMILIES = [

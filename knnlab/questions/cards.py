@@ -111,8 +111,7 @@ def deck(lesson: int) -> dict[str, Any]:
         for family in families_of(lesson)
     }
     note = tr(
-        "This page has {n} questions on each topic, and keeps no record. "
-        "The notebook draws new ones, and remembers what you have mastered.",
-        n=DRAWS_IN_A_PAGE,
+        "This page has a few questions on each topic, and keeps no record. "
+        "The notebook draws new ones, and remembers what you have mastered."
     )
     return {"outline": outline(lesson), "cards": cards, "note": note}

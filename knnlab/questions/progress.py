@@ -11,7 +11,7 @@ from knnlab.messages import tr
 
 FILE = "quiz-progress.json"
 PATIENCE = 2  # seconds to wait for another notebook to finish writing
-UNUSABLE = (OSError, UnicodeError, msgspec.DecodeError)
+UNUSABLE = (OSError, UnicodeError, msgspec.DecodeError, NotImplementedError)  # a disk with no locks
 
 
 class Progress:

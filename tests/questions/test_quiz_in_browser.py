@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from random import Random
 
 import nbformat
 import pytest
@@ -118,7 +119,7 @@ def reader(browser, tmp_path, monkeypatch):
 
 def test_what_is_typed_is_marked_or_else_is_a_slip(reader):
     for family in small_bank.FAMILIES[:2]:
-        card = cards.card(family, None)
+        card = cards.card(family, Random(0))
         for expected, texts in TYPED[family.name].items():
             for typed in texts:
                 given = [typed, card["front"]["decimals"], card["back"]]
@@ -181,8 +182,11 @@ def test_jupyterlab(browser, tmp_path):
         student.sees("●○ Share")
         assert json.loads((folder / FILE).read_bytes()) == {"share": 1}
 
+        student.goes_on("How many?")
         command("docmanager:save")
         page.evaluate("() => jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        student.types("5")
+        student.sees("Python is not answering")
         page.reload()
         page.wait_for_function(IDLE)
         to_the_quiz()

@@ -43,6 +43,12 @@ function element(tag, properties, ...children) {
   return made;
 }
 
+// Focus alone would scroll the control to the middle of the window, and the question out of it.
+function focus(control, inSight) {
+  control.focus({ preventScroll: true });
+  inSight.scrollIntoView({ block: "nearest" });
+}
+
 function questionParts({ text, table, picture, options, hint }, words) {
   const row = (cells, n) => element("tr", {}, ...cells.map((cell) => element(n ? "td" : "th", {}, cell)));
   const option = (value) => element("label", {}, element("input", { type: "radio", name: "answer", value }), value);
@@ -73,7 +79,7 @@ async function runQuiz(root, { lesson, topics, inARow, words }, dealer) {
   function showTopics(current) {
     const chip = (topic) => element(
       "span", { className: isLeft(topic) ? "" : "mastered", ariaCurrent: String(topic === current) },
-      "●".repeat(streak(topic)).slice(0, inARow).padEnd(inARow, "○"), " ", topic.title);
+      "".padEnd(Math.min(streak(topic), inARow), "●").padEnd(inARow, "○"), " ", topic.title);
     const status = topics.some(isLeft) ? element("small", {}, words.rule) : element("b", {}, words.finished);
     header.replaceChildren(...topics.map(chip), element("div", {}, status));
   }
@@ -103,7 +109,7 @@ async function runQuiz(root, { lesson, topics, inARow, words }, dealer) {
       form.requestSubmit();
     };
     stage.replaceChildren(form);
-    if (takeFocus) form.querySelector("input").focus();
+    if (takeFocus) focus(form.querySelector("input"), form);
     while (true) {
       await new Promise((submitted) => form.addEventListener("submit", submitted, { once: true }));
       const { value } = form.elements.answer;
@@ -127,7 +133,7 @@ async function runQuiz(root, { lesson, topics, inARow, words }, dealer) {
       !right && element("p", {}, reply ?? words.unforeseen),
       element("ol", {}, ...back.steps.map((step) => element("li", {}, step))),
       !right && advice(topic)), next);
-    if (hadFocus) next.focus();
+    if (hadFocus) focus(next, next);
     next.onkeydown = (event) => !(event.repeat && event.key === "Enter");
     return new Promise((done) => { next.onclick = () => performance.now() - shown > DOUBLE_PRESS && done(); });
   }
