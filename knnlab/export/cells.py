@@ -17,7 +17,7 @@ from knnlab.explorers.saved import exported
 from knnlab.export.markup import Renderer, stored_picture
 from knnlab.export.solutions import blanked, has_solution, worked
 from knnlab.messages import tr
-from knnlab.questions import LESSONS, METADATA
+from knnlab.questions import LESSONS, QUIZ_METADATA
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 PASSING = "knnlab-passing"  # in the metadata of an output that is no part of the work
@@ -64,7 +64,7 @@ class ShownCell:
     outputs: list[Output]
     tags: list[str]
     slide_type: str
-    quiz: int | None  # the lesson whose quiz a page shows in place of the cell
+    quiz: int | None  # the lesson whose quiz a page shows under the cell
 
 
 def shown_cell(cell: NotebookNode, renderer: Renderer) -> ShownCell:
@@ -90,7 +90,7 @@ def lesson_quizzed(cell: NotebookNode) -> int | None:
     if cell.cell_type != "code":
         return None
     called = QUIZ_CALL.findall(cell.source) if "knnlab.questions" in cell.source else []
-    stored = [output.get("metadata", {}).get(METADATA) for output in cell.outputs]
+    stored = [output.get("metadata", {}).get(QUIZ_METADATA) for output in cell.outputs]
     return next((lesson for lesson in [*map(int, called), *stored] if lesson in LESSONS), None)
 
 
@@ -125,7 +125,7 @@ def _held(model: str | None, renderer: Renderer) -> list[NotebookNode]:
 def _shown_output(output: NotebookNode, renderer: Renderer) -> Output | None:
     if output.output_type == "error":
         return Text(strip_ansi(f"{output.ename}: {output.evalue}"), error=True)
-    if PASSING in output.metadata:
+    if PASSING in output.metadata or QUIZ_METADATA in output.metadata:
         return None
     explorer = exported(output)
     if explorer is not None:

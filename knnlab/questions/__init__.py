@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:  # the bank alone needs no widgets, which are slow to import
     from knnlab.questions.widget import Mastery, Quiz
 
-METADATA = "knnlab_quiz"  # the key of the lesson's number, in the metadata of a quiz's output
+QUIZ_METADATA = "knnlab_quiz"  # the key of the lesson's number, in the metadata of a quiz's output
 LESSONS = range(1, 11)
 
 

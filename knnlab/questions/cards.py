@@ -64,6 +64,7 @@ def outline(lesson: int) -> dict[str, Any]:
         "number": tr("Type one number and nothing else, such as 12, 0.85, 3/4 or 85%."),
         "comma": tr("Type one number with no comma, such as 1200 or 0.85."),
         "percent": tr("Did you mean a percentage? Then end it with %, as in 85%."),
+        "noPercent": tr("Type the number without %."),
         "silent": tr(
             "Python is not answering. It may be busy. If the kernel has stopped or restarted, "
             "run this cell again."

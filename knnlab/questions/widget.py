@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader
 
 from knnlab.explorers.base import PADDING
 from knnlab.messages import tr
-from knnlab.questions import LESSONS, METADATA, cards
+from knnlab.questions import LESSONS, QUIZ_METADATA, cards
 from knnlab.questions.progress import Progress
 
 TEMPLATES = Environment(loader=FileSystemLoader(cards.WEB), autoescape=True, trim_blocks=True)
@@ -52,10 +52,10 @@ class Quiz(AnyWidget):
     def _ipython_display_(self) -> None:
         """Show the widget, then words that stand in for it where there is no kernel."""
         live, _ = self._repr_mimebundle_() or ({}, {})
-        display({**live, "text/plain": ""}, raw=True)
         stand_in = TEMPLATES.get_template("stand-in.html").render(words=repr(self))
         saved = {"text/html": stand_in, "text/plain": repr(self)}
-        display(saved, metadata={METADATA: self.lesson}, raw=True)
+        for output in {**live, "text/plain": ""}, saved:
+            display(output, metadata={QUIZ_METADATA: self.lesson}, raw=True)
 
 
 class Mastery:

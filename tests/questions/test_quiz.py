@@ -14,7 +14,7 @@ from made_up_language import english_in, shown_text
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from knnlab.export.document import export_html
-from knnlab.questions import METADATA, cards, mastery, quiz
+from knnlab.questions import QUIZ_METADATA, cards, mastery, quiz
 from knnlab.questions.progress import FILE, Progress
 
 CELL = "from knnlab.questions import quiz\n\nquiz(4)"
@@ -103,8 +103,11 @@ def test_no_english_is_left_in_another_language(made_up_language):
 def test_a_page_finds_the_quiz_by_its_code_or_by_its_output():
     page, notes = exported(new_code_cell(CELL))
     assert "What share?" in page and notes == []
-    output = new_output("display_data", {"text/plain": "A quiz"}, metadata={METADATA: 4})
-    assert exported(new_code_cell("quiz(n)", outputs=[output]))[0] == page
+    output = new_output("display_data", {"text/plain": "A quiz"}, metadata={QUIZ_METADATA: 4})
+    assert exported(new_code_cell(CELL, outputs=[output])) == (page, [])
+    outputs = [new_output("stream", text="her own words"), output]
+    page, _ = exported(new_code_cell("quiz(n)", outputs=outputs))
+    assert "What share?" in page and "her own words" in page
     assert not Path(FILE).exists()
 
 

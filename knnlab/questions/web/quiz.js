@@ -24,10 +24,11 @@ function mark({ value, percent }, { answer, tolerance, wrong }) {
   const match = (given) => [[answer], ...wrong]
     .filter(([known]) => gap(known, given) <= tolerance + 1e-9)
     .sort(([a], [b]) => (b === answer) - (a === answer) || gap(a, given) - gap(b, given))[0];
-  // Where the question asks for a percentage, its answer is 85, and 85% means the same.
-  const found = match(value) ?? (percent && Math.abs(answer) > 1 ? match(100 * value) : undefined);
-  const lacksSign = !found && !percent && tolerance && value > 1 && value <= 100 && match(value / 100);
-  return lacksSign ? { slip: "percent" } : { right: found?.[0] === answer, reply: found?.[1] };
+  const found = match(value);
+  if (found) return { right: found[0] === answer, reply: found[1] };
+  if (percent && Math.abs(answer) > 1 && match(100 * value)) return { slip: "noPercent" };
+  if (!percent && tolerance && value > 1 && value <= 100 && match(value / 100)) return { slip: "percent" };
+  return { right: false };
 }
 
 // Find a numbered section, in any language, unless the notebook's title has another lesson's number.
@@ -135,7 +136,9 @@ async function runQuiz(root, { lesson, topics, inARow, words }, dealer) {
       !right && advice(topic)), next);
     if (hadFocus) focus(next, next);
     next.onkeydown = (event) => !(event.repeat && event.key === "Enter");
-    return new Promise((done) => { next.onclick = () => performance.now() - shown > DOUBLE_PRESS && done(); });
+    const isDeliberate = () => performance.now() - shown > DOUBLE_PRESS;
+    root.onmousedown = isDeliberate; // or a double click would take the focus away
+    return new Promise((done) => { next.onclick = () => isDeliberate() && done(); });
   }
 
   await ask({});
