@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from live_lab import RUN, live_lab  # noqa: E402
+from live_lab import RUN, live_lab
 
 TIMED = """async ([button, awaited]) => {
     const find = (selector) => document.querySelector(`.knnlab-quiz ${selector}`);
