@@ -13,6 +13,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.font_manager import fontManager
 from matplotlib.ticker import MaxNLocator
 
+from knnlab import bundled_folder
 from knnlab.messages import tr
 from knnlab.tables.arrays import as_numbers, column_names
 from knnlab.tables.labels import encode_labels
@@ -41,8 +42,12 @@ def style() -> dict[Any, Any]:
     """Return the matplotlib settings of the course."""
     installed = {font.name for font in fontManager.ttflist}
     chinese = [font for font in CHINESE_FONTS if font in installed]
+    bundled = []  # they hold the usual characters, and the system's font adds the rare ones
+    for path in sorted(bundled_folder("translations").glob("*/font.otf")):
+        fontManager.addfont(path)
+        bundled.append(fontManager.ttflist[-1].name)
     return {
-        "font.family": ["DejaVu Sans", *chinese[:1]],  # not a message
+        "font.family": ["DejaVu Sans", *bundled, *chinese[:1]],  # not a message
         "text.parse_math": False,  # a $ in a label stays a dollar sign
         "axes.prop_cycle": mpl.rcsetup.cycler(color=COLOURS),
         "axes.spines.top": False,

@@ -2,6 +2,8 @@
 
 import re
 
+from knnlab.messages import tr
+
 MARKER = re.compile(r"(?im)^[ \t]*#+ *(BEGIN|END) SOLUTION\b")
 SOLUTION = re.compile(
     r"(?ims)^(?P<indent>[ \t]*)#+ *BEGIN SOLUTION\b[^\n]*\n(?P<code>.*?)"
@@ -30,16 +32,14 @@ def blanked(text: str, name: str = "") -> str:
 
     A solution that assigns the answer leaves `name = ...`. Unless it is given, the name is the one
     that the cell checks, or else the first that the solution assigns.
-
-    The comments are never translated: a grader rebuilds the handout to tell which lines a student
-    was given, and must get the same lines in any language.
     """
     name = name or "".join(CHECK.findall(text)[:1])
+    your_answer, your_code = tr("your answer"), tr("your code")
 
     def blank(found: re.Match) -> str:
         assigned = re.findall(r"(?m)^(\w+) *(?::[^=\n]+)?=", found["code"])
         if name in assigned or (assigned and not name):
-            return f"{name or assigned[0]} = ...  # your answer"  # not a message
-        return f"{found['indent']}...  # your code"  # not a message
+            return f"{name or assigned[0]} = ...  # {your_answer}"
+        return f"{found['indent']}...  # {your_code}"
 
     return SOLUTION.sub(blank, text)

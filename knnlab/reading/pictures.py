@@ -112,7 +112,7 @@ def _opened(name: str, path: Path) -> Iterator[Image.Image]:
                 raise ValueError(image.mode)
             yield image
     except Image.DecompressionBombError:
-        cause = tr("The limit is 178 million pixels. Save the picture smaller.")
+        cause = tr("The limit is 178,000,000 pixels. Save the picture smaller.")
         raise ValueError(about(name, cause)) from None
     except (OSError, ValueError, SyntaxError, EOFError):
         cause = tr(

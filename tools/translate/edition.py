@@ -9,6 +9,7 @@ import nbformat
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 
+from knnlab.export.cells import lesson_quizzed
 from knnlab.messages.language import speaking
 from knnteach.handout import handout_files
 from knnteach.keys import make_checks
@@ -39,9 +40,11 @@ def lesson(english: Path, language: str) -> NotebookNode:
     notebook = json.loads(english.read_bytes())
     words = read_catalogue(catalogue_path(english, language))
     notebook["cells"] = translated_cells(notebook["cells"], words)
-    if first := next((cell for cell in notebook["cells"] if cell["cell_type"] == "code"), None):
-        with speaking(language):
-            first["source"] = with_language_set(first["source"])
+    code = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
+    for cell in code:
+        if cell is code[0] or lesson_quizzed(nbformat.from_dict(cell)):  # a quiz may be run alone
+            with speaking(language):
+                cell["source"] = with_language_set(cell["source"])
     return nbformat.reads(json.dumps(notebook), 4)
 
 

@@ -27,6 +27,7 @@ FILES_OF = {
     "knnteach": ["knnteach/**/*"],
 }
 CODE_OR_MARKUP = re.compile(r"(?s)`[^`]*`|\$\$.*?\$\$|\$[^$]*\$|<[^>]*>|\{[^{}]*\}")
+ALSO_READ = re.compile(r"\\text\{|\A[,;] \Z")  # words in a formula, and what joins printed clauses
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def _words_of(path: Path) -> list[Entry]:
     entries: list[Entry] = []
 
     def note(text: str, context: str = "", is_code: bool = False) -> str:
-        if re.search("[A-Za-z]{2}", CODE_OR_MARKUP.sub("", text)) or r"\text{" in text:
+        if re.search("[A-Za-z]{2}", CODE_OR_MARKUP.sub("", text)) or ALSO_READ.search(text):
             is_word = is_code and bool(re.fullmatch("[a-z0-9_]+", text))
             entries.append(Entry(text, context, optional=is_word))
         return text
