@@ -1,10 +1,12 @@
 """A results folder: its record, its copies of the work, and writing that loses no one's edits."""
 
+import os
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import msgspec
 from filelock import FileLock, Timeout
@@ -12,6 +14,7 @@ from filelock import FileLock, Timeout
 from knnlab.export.names import unused
 from knnlab.messages import tr
 from knnteach.record.model import Attempt, Record, digest
+from knnteach.source import Source, read_source
 
 RECORD = "record.json"
 FORMAT = 2
@@ -35,17 +38,30 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def replace_file(path: Path, content: bytes) -> None:
-    """Write a file whole or not at all."""
+def replace_file(path: Path, content: bytes, flush: bool = False) -> None:
+    """Write a file whole or not at all. With `flush`, wait until the disk has it."""
     partial = path.with_name(f".{path.name}.part")
     if not path.parent.is_dir():
         path.parent.mkdir(parents=True)
     try:
         partial.write_bytes(content)
+        if flush:
+            _flush(partial, os.O_RDWR)
         partial.replace(path)
+        if flush:
+            with suppress(OSError):  # Windows, for one, can't flush a folder
+                _flush(path.parent, os.O_RDONLY)
     except BaseException:
         partial.unlink(missing_ok=True)
         raise
+
+
+def _flush(path: Path, mode: int) -> None:
+    descriptor = os.open(path, mode)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 @dataclass
@@ -67,6 +83,19 @@ class ResultsFolder:
         if not copy.is_file():
             replace_file(copy, content)
         return copy.name
+
+    def keep_source(self, source: Source) -> None:
+        files = {"source.ipynb": source.path, **source.files}
+        self.record.source = {name: self.keep(path) for name, path in files.items()}
+
+    def kept_source(self) -> Source:
+        """Return the lab's source as it was when the folder was last graded."""
+        copies = {name: self.path / "kept" / copy for name, copy in self.record.source.items()}
+        with TemporaryDirectory() as scratch:
+            for name, copy in copies.items():
+                replace_file(Path(scratch, name), copy.read_bytes())
+            source = read_source(Path(scratch, "source.ipynb"))
+        return replace(source, files={name: copies[name] for name in source.files})
 
     def has_copy(self, attempt: Attempt) -> bool:
         names = [attempt.digest, *attempt.beside.values()]

@@ -1,7 +1,7 @@
 """The record of one lab, which a results folder keeps in record.json.
 
-It holds facts about the work, and none of the teacher's decisions. Those stay in his own sheets,
-and are read afresh by every command.
+It holds facts about the work, and none of the teacher's decisions. Those stay in his own sheets
+and in screen.json, and are read afresh by every command.
 """
 
 import hashlib
@@ -89,6 +89,7 @@ class Record:
     exercises: dict[str, float] = field(default_factory=dict)  # the most marks for each
     questions: dict[str, float] = field(default_factory=dict)
     question_cells: dict[str, list[str]] = field(default_factory=dict)  # of deleted ones too
+    source: dict[str, str] = field(default_factory=dict)  # the digests of the lab and its files
     roster: Roster = field(default_factory=Roster)
     attempts: list[Attempt] = field(default_factory=list)
     sheets_of_marks: int = 0  # the number of the last one started

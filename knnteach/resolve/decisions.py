@@ -1,6 +1,8 @@
-"""What the teacher has typed into his sheets. Each `place` says where, for messages."""
+"""What the teacher has decided, in sheets or on the screen. A `place` says where, for messages."""
 
 from dataclasses import dataclass, field
+
+from knnteach.record.screen import SCREEN, ScreenMark
 
 NOBODY = "nobody"
 NO_ANSWER = "(no answer found)"  # not a message
@@ -10,7 +12,8 @@ NO_ANSWER = "(no answer found)"  # not a message
 class Mark:
     """What is typed under one key. `out_of` is the maximum that stood beside the mark.
 
-    `sheet` is the first sheet that lists the key, and is empty if none does.
+    `sheet` is the first sheet that lists the key, and is empty if none does. Where the screen
+    has marked the answer too, `on_screen` is what it gave, and `typed` is what the sheets give.
     """
 
     key: str
@@ -19,6 +22,9 @@ class Mark:
     value: float | None = None
     comment: str = ""
     out_of: float | None = None
+    on_screen: ScreenMark | None = None
+    typed: "Mark | None" = None
+    is_disputed: bool = False  # the two differ, and he has yet to choose
 
     @property
     def is_filled(self) -> bool:
@@ -39,8 +45,18 @@ class Adjustment:
 @dataclass
 class Decisions:
     owners: dict[str, dict[str, str]]  # by submission: each student, and the place of her row
-    marks: dict[str, Mark]  # by key
+    typed: dict[str, Mark]  # by key
     adjustments: list[Adjustment]
+    on_screen: dict[str, ScreenMark] = field(default_factory=dict)  # by key
+
+    @property
+    def marks(self) -> dict[str, Mark]:
+        """A mark for each key that has one, whether from a sheet or from the screen."""
+        return self.typed | {
+            key: Mark(key, SCREEN, f"{SCREEN} ({key})", one.value, one.comment)
+            for key, one in self.on_screen.items()
+            if one.value is not None
+        }
 
     @property
     def names_in_use(self) -> set[str]:

@@ -1,6 +1,7 @@
 """Rule 4: a written mark belongs to the exact words and pictures that earned it.
 
-It counts wherever they return, in her attempts or at the same path.
+It counts wherever they return, in her attempts or at the same path. Where a sheet and the screen
+differ, neither counts until the teacher chooses on the screen, or clears the sheet's cell.
 """
 
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from dataclasses import replace
 from knnlab.messages import tr
 from knnteach.record.model import Record, Words
 from knnteach.record.roster import grouped
+from knnteach.record.screen import ScreenMark
 from knnteach.resolve.decisions import Decisions, Mark
 from knnteach.resolve.grade import Grade
 
@@ -33,15 +35,31 @@ def give_marks(grades: list[Grade], record: Record, decisions: Decisions) -> Non
             marks = own + _marks_for(words, question, others, decisions)
             mark = min(marks, key=lambda one: (one.value is None, not one.sheet), default=Mark(""))
             comment = next((one.comment for one in [mark, *own] if one.comment), "")
-            grade.marks[question] = replace(mark, comment=comment)
             _check_range(mark, record.questions[question])
+            on_screen = next(filter(None, (decisions.on_screen.get(m.key) for m in marks)), None)
+            mark = grade.marks[question] = _joined(replace(mark, comment=comment), on_screen)
             if mark.value is None and (earlier := _earlier(words, question, before, decisions)):
                 grade.earlier[question] = earlier
 
 
+def _joined(typed: Mark, screen: ScreenMark | None) -> Mark:
+    """Return what counts. The screen overrules only what it showed him when he gave his mark."""
+    if not screen:
+        return typed
+    mark = replace(typed, on_screen=screen, typed=typed)
+    seen_value, seen_comment = screen.seen
+    if screen.value is not None:
+        mark.value, mark.out_of = screen.value, screen.out_of
+        mark.is_disputed = typed.value not in (None, seen_value, screen.value)
+    if screen.comment or typed.comment == seen_comment:
+        mark.comment = screen.comment
+        mark.is_disputed |= typed.comment not in ("", seen_comment, screen.comment)
+    return replace(mark, value=None, comment="") if mark.is_disputed else mark
+
+
 def _listed(question: str, grade: Grade, decisions: Decisions) -> Iterator[tuple[Words, Mark]]:
     for key, words in reversed(grade.attempt.keys.get(question, [])):
-        yield words, decisions.marks.get(key) or Mark(key)
+        yield words, decisions.typed.get(key) or Mark(key)
 
 
 def _marks_for(
@@ -56,7 +74,8 @@ def _earlier(
 ) -> tuple[Words, Mark] | None:
     """Return the last other answer of hers that was marked, with its mark."""
     for grade in grades:
-        for words, mark in _listed(question, grade, decisions):
+        for words, typed in _listed(question, grade, decisions):
+            mark = _joined(typed, decisions.on_screen.get(typed.key))
             # Other text in the same file was marked for a question that the lab no longer has.
             is_her_answer = words.text == grade.attempt.written.get(question, words).text
             if mark.is_filled and is_her_answer and not words.is_same(now):

@@ -63,6 +63,8 @@ def _on_marks(grades: list[Grade], record: Record, said: Decisions) -> Iterator[
             yield tr("Changed after you marked it, so mark it again"), f"{grade.name} ({question})"
         for question, mark in grade.marks.items():
             most = record.questions[question]
+            if heading := describe_difference(mark):
+                yield heading, f"{grade.name} ({question})"
             if mark.value is None or mark.out_of in (None, most):
                 continue
             change = tr(
@@ -106,6 +108,19 @@ def _on_adjustments(grades: list[Grade], decisions: Decisions) -> Iterator[tuple
             earned = score + sum(grade.written_marks.values())
             numbers = {"name": grade.name, "total": grade.by_hand, "earned": earned}
             yield heading, tr("{name} ({total:g} by hand, {earned:g} earned so far)", **numbers)
+
+
+def describe_difference(mark: Mark) -> str:
+    """Say what follows if a sheet and the marking screen differ on an answer."""
+    if mark.is_disputed:
+        return tr(
+            "A sheet and the marking screen differ, so neither counts. Choose in `knnlab mark`, or "
+            "clear the sheet's cells"
+        )
+    typed = mark.typed or mark
+    if typed.value not in (None, mark.value) or typed.comment not in ("", mark.comment):
+        return tr("You overruled a sheet on the marking screen, so its cells are out of date")
+    return ""
 
 
 def describe_change(before: Words, mark: Mark, now: Words) -> str:

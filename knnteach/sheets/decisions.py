@@ -8,6 +8,7 @@ from pathlib import Path
 from knnlab.labs.exercise import normalised_id
 from knnlab.messages import listing, tr
 from knnteach.record.model import CELL_LENGTH, Record, without_spaces
+from knnteach.record.screen import read_screen_marks
 from knnteach.resolve.decisions import NO_ANSWER, NOBODY, Adjustment, Decisions, Mark
 from knnteach.sheets.reading import SheetRow, as_number, plain_id, read_rows, sheets_named
 
@@ -21,9 +22,9 @@ HEADINGS = {
 def read_decisions(folder: Path, record: Record) -> Decisions:
     rows = rows_of(folder, "marks")
     _check_order([row for sheet in rows.values() for row in sheet], record)
-    return Decisions(
-        read_owners(folder), read_marks(rows), _adjustments(rows_of(folder, "adjustments"))
-    )
+    owners, marks = read_owners(folder), read_marks(rows)
+    adjustments = _adjustments(rows_of(folder, "adjustments"))
+    return Decisions(owners, marks, adjustments, read_screen_marks(folder))
 
 
 def rows_of(folder: Path, kind: str) -> dict[str, list[SheetRow]]:

@@ -46,7 +46,8 @@ def unlisted_answers(
     rows: dict[str, list[Value]] = {}
     for question, most in record.questions.items():
         for grade in grades:
-            if (mark := grade.marks.get(question)) and not mark.sheet and grade.is_current:
+            mark = grade.marks.get(question)
+            if mark and not mark.sheet and mark.value is None and grade.is_current:
                 text = _cut(grade.attempt.written[question].text) or NO_ANSWER
                 note = _note(grade, question, answers.get(grade.attempt))
                 whose = [mark.key, grade.name, as_id(grade.student), question]

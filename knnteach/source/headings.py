@@ -10,14 +10,21 @@ HEADING = re.compile(r"(?m)^#+ +(?P<title>.*?) *[(（](?P<marks>[^()（）\n]*)[
 MARKS = re.compile(r"(\D*?)(\d+(?:[.,]\d+)?)(?:/([1-9]\d*))?(\D*)")
 
 
+def read_marks(text: str) -> tuple[float, str] | None:
+    """Return the number and the word for marks in text such as "2.5 marks" or "1/2 分"."""
+    found = MARKS.fullmatch(unicodedata.normalize("NFKC", text).replace("⁄", "/"))
+    if not found or found[1].endswith(("-", ".", "−")):
+        return None
+    marks = float(found[2].replace(",", ".")) / int(found[3] or 1)
+    word = (found[1] + found[4]).strip().removesuffix("s")
+    return int(marks) if marks.is_integer() else marks, word
+
+
 def _heading(cell: SourceCell) -> tuple[str, float, str] | None:
     """Return the title, the marks and the word for marks of a cell's first heading to have them."""
     for heading in HEADING.finditer(TAG.sub("", cell.text)):
-        found = MARKS.fullmatch(unicodedata.normalize("NFKC", heading["marks"]).replace("⁄", "/"))
-        if found and not found[1].endswith(("-", ".", "−")):
-            marks = float(found[2].replace(",", ".")) / int(found[3] or 1)
-            word = (found[1] + found[4]).strip().removesuffix("s")
-            return heading["title"], int(marks) if marks.is_integer() else marks, word
+        if marks := read_marks(heading["marks"]):
+            return heading["title"], *marks
     return None
 
 

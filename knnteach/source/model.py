@@ -12,6 +12,7 @@ from typing import Any
 from knnlab.export.solutions import blanked
 from knnlab.messages import tr
 from knnteach.source.cells import SourceCell, names_in
+from knnteach.source.rubrics import Rubric
 
 COMMENT = re.compile(r"(?s) *<!--.*?-->")
 TOTAL = re.compile(r"\{\{ *(\w+_marks) *\}\}")
@@ -46,6 +47,7 @@ class Question:
     marks: float
     cells: list[str]
     model_answer: str
+    rubric: Rubric
 
 
 @dataclass
@@ -113,8 +115,9 @@ class Source:
 
     @property
     def fingerprint(self) -> str:
-        """Changes whenever a cell's text or a data file does."""
-        parts = [cell.text.encode(errors="replace") for cell in self.cells]
+        """Changes whenever a cell's text or a data file does, apart from model answers."""
+        cells = [cell for cell in self.cells if "answer" not in cell.tags]
+        parts = [cell.text.encode(errors="replace") for cell in cells]
         parts += [path.read_bytes() for path in self.files.values()]
         return hashlib.sha256(b"\0".join(parts)).hexdigest()
 

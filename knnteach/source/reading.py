@@ -11,8 +11,9 @@ from knnlab.messages import listing, tr, with_commas
 from knnteach.source.cells import TAG, SourceCell, cells_of, first_text, names_in, python_in
 from knnteach.source.headings import check_headings, title_and_marks
 from knnteach.source.model import LabStatement, Question, Source, Task
+from knnteach.source.rubrics import model_answer_and_rubric
 
-TAGS = ["exercise", "bans", "question", "answer", "files", "instructor"]
+TAGS = ["exercise", "bans", "question", "answer", "rubric", "files", "instructor"]
 PICTURE = re.compile(r"""!\[[^\]]*\]\(<?([^)>"]+?)>?(?: +"[^"]*")?\)|<img [^>]*src=["']([^"']+)""")
 
 
@@ -129,6 +130,8 @@ def _check_tags(cell: SourceCell) -> None:
         raise cell.fault(tr("It has the tags of two parts. Give each a cell of its own."))
     if "bans" in cell.tags and "exercise" not in cell.tags:
         raise cell.fault(tr("It has bans, which belong in the cell with the exercise's tag."))
+    if "rubric" in cell.tags and "answer" not in cell.tags:
+        raise cell.fault(tr("It has a rubric, which belongs in the cell of the model answer."))
 
 
 def _by_name(pairs: list[tuple[str, SourceCell]], marker: str) -> dict[str, SourceCell]:
@@ -266,8 +269,9 @@ def _questions(cells: list[SourceCell]) -> dict[str, Question]:
                 tr("It needs a cell with <!-- answer: {name} --> and a model answer.", name=name)
             )
         title, marks = title_and_marks(cell)
-        model = TAG.sub("", answers[name].text).strip()
-        questions[f"question {name}"] = Question(title, marks, [cell.id, answers[name].id], model)
+        model, rubric = model_answer_and_rubric(answers[name], marks)
+        ids = [cell.id, answers[name].id]
+        questions[f"question {name}"] = Question(title, marks, ids, model, rubric)
     return questions
 
 
