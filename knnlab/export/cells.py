@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, ClassVar
 
@@ -87,6 +88,11 @@ def _highlighted(code: str, renderer: Renderer) -> Markup | None:
         return None
     if not renderer.takes(code):
         return Markup.escape(code)
+    return _coloured(code)
+
+
+@lru_cache(maxsize=512)  # a class's notebooks share most of their code
+def _coloured(code: str) -> Markup:
     return Markup(highlight(code, PythonLexer(), HtmlFormatter(nowrap=True)))
 
 

@@ -83,6 +83,7 @@ class Renderer:
     widgets: Mapping[Any, Any]  # the state of each, if the notebook saved that
     notes: list[str] = field(default_factory=list)
     room: int = MOST_FORMATTED
+    deepest: float = float("inf")  # HTML that is nested deeper raises RecursionError
 
     def takes(self, text: str) -> bool:
         """Count a text against the limit, pictures aside, unless it would pass the limit."""
@@ -148,11 +149,14 @@ class Renderer:
             raise ValueError(tr("Save it as a PNG or JPEG file."))
         path = self.folder / path
         try:
-            return data_url(PICTURES[path.suffix.lower()], path.read_bytes())
+            return data_url(PICTURES[path.suffix.lower()], self.read(path))
         except FileNotFoundError as error:
             raise ValueError(tr("No such file or directory: {path}", path=path)) from error
         except OSError as error:
             raise ValueError(f"{error.strerror}: {path}") from error
+
+    def read(self, path: Path) -> bytes:
+        return path.read_bytes()
 
 
 class SelfContained(HTMLParser):
@@ -188,6 +192,8 @@ class SelfContained(HTMLParser):
             self.out.write(self._image(values) if tag == "img" else _start_tag(tag, values))
         if tag not in VOID:
             self.open.append((tag, f"</{tag}>" if written else "", shown))
+        if len(self.open) > self.renderer.deepest:
+            raise RecursionError
 
     def handle_endtag(self, tag: str) -> None:
         if any(tag == name for name, _, _ in reversed(self.open)):

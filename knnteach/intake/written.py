@@ -20,16 +20,21 @@ ELSEWHERE = ""  # in place of a question's name, for what she wrote under none
 
 @dataclass
 class WrittenAnswer:
-    """What a student wrote. `pictures` are data URLs, and `lost` names those not handed in."""
+    """What a student wrote, and the numbers of the `cells` that hold it.
+
+    `pictures` are data URLs, and `lost` names those not handed in.
+    """
 
     text: str = ""
     pictures: list[str] = field(default_factory=list)
     lost: list[str] = field(default_factory=list)
+    cells: list[int] = field(default_factory=list)
 
     def add(self, other: "WrittenAnswer") -> None:
         self.text = f"{self.text}\n\n{other.text}".strip()
         self.pictures += other.pictures
         self.lost += other.lost
+        self.cells += other.cells
 
 
 def find_answers(
@@ -78,7 +83,9 @@ def _is_all_comment(code: str) -> bool:
 
 
 def _with_pictures(text: str, cell: Cell, files: Mapping[str, bytes]) -> WrittenAnswer:
-    answer = WrittenAnswer(PICTURE.sub(IN_PLACE_OF_PICTURE, text))
+    answer = WrittenAnswer(
+        PICTURE.sub(IN_PLACE_OF_PICTURE, text), cells=[cell.number] if text else []
+    )
     for match in PICTURE.finditer(text):
         address = (match["linked"] or match["tagged"]).strip()
         url = _data_url(address, cell, files)
