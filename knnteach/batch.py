@@ -63,6 +63,7 @@ def grade_class(
         record = folder.record
         decisions = read_decisions(out, record)
         new_questions = update_lab(record, source)
+        folder.keep_source(source)
         arrivals = [_attempt(one, work, len(submissions) == 1, folder) for one in submissions]
         scratch.cleanup()
 
@@ -82,13 +83,60 @@ def grade_class(
         cells, answers = _read(record.attempts, source, folder)
         note_answers(record, answers, new_questions)
 
-        grades = resolve(record, decisions)
-        current = [one.attempt for one in current_attempts(grades) if one.attempt in cells]
-        pairs = similar_pairs(source, {attempt.name: cells[attempt] for attempt in current})
-        report = Report(source, record, decisions, grades, set(present), answers, pairs)
-        report.unread = _unread(submissions, other_files, {grade.attempt.path for grade in grades})
+        report = _report(source, record, decisions, cells, answers)
+        report.present = set(present)
+        report.unread = _unread(submissions, other_files, {g.attempt.path for g in report.grades})
         write_reports(report, folder, sheet)
         return report
+
+
+def renew_results(out: Path) -> Report:
+    """Write a graded folder's sheets and pages from its marks as they are now. Nothing is run."""
+    with locked(out):
+        folder = open_graded(out)
+        record, source = folder.record, folder.kept_source()
+        decisions = read_decisions(out, record)
+        report = _report(source, record, decisions, *_read(record.attempts, source, folder))
+        write_reports(report, folder, None)
+        return report
+
+
+def open_graded(out: Path) -> ResultsFolder:
+    """Return a results folder that holds its lab's source, or say how to make it one."""
+    record = read_record(out) if out.is_dir() else None
+    if not record:
+        raise ValueError(
+            tr(
+                "{path} holds no results. Give the --out folder of `knnlab grade LAB SUBMISSIONS "
+                "--out DIR`.",
+                path=out,
+            )
+        )
+    folder = ResultsFolder(out, record)
+    if not folder.has_source():
+        raise ValueError(
+            tr(
+                "{path} has no copy of its lab, as when an earlier knnlab wrote it. Run `knnlab "
+                'grade {lab} SUBMISSIONS --out "{path}"` once more, as you did before. Your marks '
+                "are kept.",
+                path=out,
+                lab=record.lab,
+            )
+        )
+    return folder
+
+
+def _report(
+    source: Source,
+    record: Record,
+    decisions: Decisions,
+    cells: dict[Attempt, list[Cell]],
+    answers: dict[Attempt, dict[str, WrittenAnswer]],
+) -> Report:
+    grades = resolve(record, decisions)
+    current = [one.attempt for one in current_attempts(grades) if one.attempt in cells]
+    pairs = similar_pairs(source, {attempt.name: cells[attempt] for attempt in current})
+    return Report(source, record, decisions, grades, set(), answers, pairs)
 
 
 def _open(out: Path, lab: str) -> ResultsFolder:

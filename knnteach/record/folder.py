@@ -88,6 +88,10 @@ class ResultsFolder:
         files = {"source.ipynb": source.path, **source.files}
         self.record.source = {name: self.keep(path) for name, path in files.items()}
 
+    def has_source(self) -> bool:
+        copies = [self.path / "kept" / name for name in self.record.source.values()]
+        return bool(copies) and all(map(Path.is_file, copies))
+
     def kept_source(self) -> Source:
         """Return the lab's source as it was when the folder was last graded."""
         copies = {name: self.path / "kept" / copy for name, copy in self.record.source.items()}

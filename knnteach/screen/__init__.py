@@ -1,0 +1,1 @@
+"""The marking screen: a page on this computer for marking written answers beside their evidence."""
