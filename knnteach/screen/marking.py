@@ -16,6 +16,7 @@ from knnteach.resolve.grade import Grade, current_attempts
 from knnteach.resolve.notes import describe_difference
 from knnteach.screen.drawing import drawn_question, drawn_work
 from knnteach.sheets.decisions import read_decisions
+from knnteach.sheets.writing import marks_text
 
 
 @dataclass
@@ -150,4 +151,5 @@ def _notes(mark: Mark, most: float) -> list[str]:
 
 
 def _given(place: str, mark: Mark | ScreenMark) -> str:
-    return about(place, mark.comment if mark.value is None else f"{mark.value:g} {mark.comment}")
+    value = "" if mark.value is None else marks_text(mark.value)
+    return about(place, f"{value} {mark.comment}".strip())

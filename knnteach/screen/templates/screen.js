@@ -33,7 +33,8 @@ function withoutNames(text) {
   const patterns = work.names.map((name) => {
     const literal = name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
     // An id such as 7 is hidden only between quotation marks, or her results would be too.
-    return /^\w{1,3}$/.test(name) ? `(?<=["'])${literal}(?=["'])` : `(?<![a-z\\d])${literal}(?![a-z\\d])`;
+    if (/^(\d{3}|\w\w?)$/.test(name)) return `(?<=["'])${literal}(?=["'])`;
+    return /^[a-z ]+$/i.test(name) ? `(?<![a-z])${literal}(?![a-z])` : literal;
   });
   return text.replace(RegExp(patterns.join("|"), "gi"), "•••");
 }
