@@ -21,7 +21,7 @@ from knnteach.record.adding import add_attempts, other_file
 from knnteach.record.answers import note_answers, update_lab
 from knnteach.record.folder import ResultsFolder, locked
 from knnteach.record.model import Attempt, Record, digest
-from knnteach.record.roster import Roster, grouped
+from knnteach.record.roster import grouped
 from knnteach.reports import Report, write_reports
 from knnteach.resolve import resolve
 from knnteach.resolve.decisions import Decisions
@@ -30,7 +30,7 @@ from knnteach.running.grader import Grader
 from knnteach.running.limits import Limits
 from knnteach.sheets.decisions import read_decisions
 from knnteach.sheets.reading import Grid
-from knnteach.sheets.roster import class_lists, names_on
+from knnteach.sheets.roster import class_lists, with_students
 from knnteach.similarity import similar_pairs
 from knnteach.source import Source
 
@@ -53,6 +53,8 @@ def grade_class(
     settings: Settings,
     roster: dict[str, Grid] | None = None,
     sheet: GradeSheet | None = None,
+    teacher: str | None = None,
+    pdf: bool = False,
 ) -> Report:
     """Grade the work, together with all that was graded into `out` before."""
     with ExitStack() as stack:
@@ -70,10 +72,11 @@ def grade_class(
         everything = [*arrivals, *record.attempts]
         _score(everything, _replaced_loops(record, decisions), source, folder, settings)
         _refuse_another_labs_class(arrivals, work, record)
-        record.roster = Roster(
-            names_on(class_lists(roster, everything).values()) if roster else record.roster.names,
-            tuple(sheet.rows) if sheet else record.roster.accounts,
-        )
+        if roster:
+            record.roster = with_students(record.roster, class_lists(roster, everything))
+        if sheet:
+            record.roster = replace(record.roster, accounts=tuple(sheet.rows))
+        record.teacher = record.teacher if teacher is None else teacher
         if any(not one.digest for one in record.attempts):  # known from 0.1's sheets alone
             reunite(record, _read(arrivals, source, folder)[1], arrivals)
         arrivals += map(other_file, other_files)
@@ -87,7 +90,7 @@ def grade_class(
         pairs = similar_pairs(source, {attempt.name: cells[attempt] for attempt in current})
         report = Report(source, record, decisions, grades, set(present), answers, pairs)
         report.unread = _unread(submissions, other_files, {grade.attempt.path for grade in grades})
-        write_reports(report, folder, sheet)
+        write_reports(report, folder, sheet, pdf_jobs=settings.jobs if pdf else 0)
         return report
 
 

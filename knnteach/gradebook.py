@@ -1,13 +1,16 @@
 """Join several labs' results onto the teacher's own roster."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from itertools import zip_longest
 from pathlib import Path
 
 from knnlab.labs.exercise import normalised_id
-from knnlab.messages import sentences, tr
+from knnlab.messages import about, sentences, tr
 from knnteach.intake.files import describe_problem
 from knnteach.migration import read_record
 from knnteach.record.model import Record
@@ -17,9 +20,12 @@ from knnteach.resolve import resolve
 from knnteach.resolve.grade import Grade
 from knnteach.resolve.notes import describe_adjustments, listed, notes_on
 from knnteach.sheets.decisions import read_decisions
-from knnteach.sheets.reading import Grid
+from knnteach.sheets.reading import Grid, as_number
 from knnteach.sheets.roster import ClassList, class_lists, names_on
-from knnteach.sheets.writing import Table, Value, as_id, typed_cell
+from knnteach.sheets.workbook import OwnWorkbook, Place, address
+from knnteach.sheets.writing import Table, Value, as_id, marks_text, typed_cell
+
+CHINESE_NUMERALS = str.maketrans("一二三四五六七八九", "123456789")
 
 
 class NoGrade(StrEnum):
@@ -48,12 +54,17 @@ class Column:
 
 @dataclass
 class Gradebook:
-    """The roster's tabs and the labs' columns. With `weights`, the total is out of 100."""
+    """The roster's tabs and the labs' columns. With `weights`, the total is out of 100.
+
+    `headings` name columns of his own to fill: one for each lab, and perhaps one for the total.
+    """
 
     lists: dict[str, ClassList]
     columns: list[Column]
     weights: Sequence[float] | None
     notes: list[str]
+    headings: Sequence[str] = ()
+    overwrite: bool = False
 
     @property
     def students(self) -> list[str]:
@@ -74,34 +85,132 @@ class Gradebook:
         return round(100 * total / sum(weights) if self.weights else total, 2)
 
     def tables(self, for_csv: bool) -> dict[str, Table]:
-        """Return each tab of the roster as it was, with the grades to its right."""
-        return {name: self._table(one, for_csv) for name, one in self.lists.items()}
+        """Return each tab of the roster as plain cells, with the grades in it."""
+        tables: dict[str, Table] = {}
+        for tab, one in self.lists.items():
+            if one.header is None:
+                one = _with_header(one)
+            rows: list[list[Value]] = [
+                [cell if for_csv else typed_cell(cell) for cell in row] for row in one.grid
+            ]
+            for at, student in one.students.items():
+                rows[at][one.column] = as_id(student) if for_csv else student
+            values = self._values(tab, one, {}, len(rows[0]), matches=False)
+            width = max([len(rows[0]), *(column + 1 for _, column in values)])
+            tables[tab] = rows = [row + [""] * (width - len(row)) for row in rows]
+            for (row, column), value in values.items():
+                rows[row][column] = value
+        return tables
 
-    def _table(self, students: ClassList, for_csv: bool) -> Table:
-        table: list[list[Value]] = [
-            [cell if for_csv else typed_cell(cell) for cell in row] for row in students.grid
-        ]
-        for at, student in students.students.items():
-            grades = [column.of(student) for column in self.columns]
-            remarks = [
-                f"{column.lab}: {grade.remark}"
-                for column, grade in zip(self.columns, grades, strict=True)
-                if grade.remark
-            ]
-            table[at][students.column] = as_id(student) if for_csv else student
-            table[at] += [*(one.value for one in grades), self.total(student), "; ".join(remarks)]
-        headings = [*(column.lab for column in self.columns), "total", "remarks"]
-        if students.header is None:
-            own: list[Value] = [""] * len(students.grid[0])
-            own[students.column] = "student"
-            table.insert(min(students.students), [*own, *headings])
-        else:
-            taken = set(map(normalised_id, students.grid[students.header]))
-            table[students.header] += [
-                f"{h} (new)" if normalised_id(h) in taken else h for h in headings
-            ]
-        width = max(map(len, table))
-        return [row + [""] * (width - len(row)) for row in table]
+    def workbook(self, roster: Path) -> bytes | None:
+        """Return his .xlsx roster with the grades in it, or None if that can't be done."""
+        book = None
+        if all(one.header is not None for one in self.lists.values()):
+            with suppress(Exception):  # openpyxl raises whatever an odd file happens to cause
+                book = OwnWorkbook(roster)
+        if not book:
+            self.notes.append(
+                tr(
+                    "Only the roster's values are kept. To keep its formatting, put a heading "
+                    "above the ids, and save it from Excel as .xlsx."
+                )
+            )
+            return None
+        for tab, one in self.lists.items():
+            locked = book.locked(tab)
+            width = max([len(one.grid[0]), *(column + 1 for _, column in locked)])
+            book.fill(tab, self._values(tab, one, locked, width, matches=True), width)
+        self.notes += book.notes
+        return book.as_bytes()
+
+    def _cells(self, student: str) -> list[Value]:
+        grades = {column.lab: column.of(student) for column in self.columns}
+        remarks = [about(lab, grade.remark) for lab, grade in grades.items() if grade.remark]
+        return [*(one.value for one in grades.values()), self.total(student), "; ".join(remarks)]
+
+    def _values(
+        self, tab: str, one: ClassList, locked: dict[Place, str], width: int, matches: bool
+    ) -> dict[Place, Value]:
+        """Return what to write in a tab, and note each cell of his that holds something else.
+
+        With `matches`, a column of his is filled if it has the heading that a new one would get.
+        """
+        values: dict[Place, Value] = {}
+        header, columns, left, replaced = one.header or 0, [], [], []
+        taken = set(map(normalised_id, one.grid[header]))
+        own = [*(column.lab for column in self.columns), "total", "remarks"]
+        for heading, given in zip_longest(own, self.headings):
+            new = f"{heading} (new)" if normalised_id(heading) in taken else heading
+            if given:
+                at = _headed(one, given, normalised_id)
+            elif heading in own[-2:]:  # a Total of his own is not the total of these labs
+                at = _headed(one, heading, lambda cell: cell.removesuffix(" (new)"))
+            else:
+                at = _headed(one, heading, _as_lab)
+            if at is None or not (given or matches):
+                at = width + len(values)
+                values[header, at] = new
+            if at in columns:
+                raise ValueError(
+                    tr("Give {option} a different heading for each.", option="--column")
+                )
+            columns.append(at)
+        for row, student in one.students.items():
+            for column, value in zip(columns, self._cells(student), strict=True):
+                place = row, column
+                old = locked.get(place, "".join(one.grid[row][column : column + 1]))
+                text = value if isinstance(value, str) else marks_text(value or 0)
+                change = f"{tab}!{address(place)} ({old} → {text})"
+                is_free = old in ("", text, *NoGrade) or as_number(old) == value
+                is_old_remark = column == columns[-1] and old.startswith(tuple(own[:-2]))
+                if place in locked or not (is_free or is_old_remark or self.overwrite):
+                    left.append(change)
+                else:
+                    values[place] = value
+                    replaced += [] if is_free else [change]
+        why_left = tr(
+            "These cells keep what they held, though the grade differs. --overwrite replaces "
+            "values, but no formula or merged cell"
+        )
+        notes = [listed(why_left, left), listed(tr("These cells were overwritten"), replaced)]
+        self.notes += filter(None, notes)
+        return values
+
+    def check_headings(self) -> None:
+        if len(self.headings) - len(self.columns) not in (0, 1):
+            raise ValueError(
+                tr(
+                    "Give --column one heading for each results folder, in their order, and "
+                    "perhaps one more for the total."
+                )
+            )
+        for heading in self.headings:
+            if all(_headed(one, heading, normalised_id) is None for one in self.lists.values()):
+                raise ValueError(
+                    tr("The roster needs one column, and only one, headed {name!r}.", name=heading)
+                )
+
+
+def _with_header(one: ClassList) -> ClassList:
+    first = min(one.students)
+    header = ["student" if at == one.column else "" for at in range(len(one.grid[0]))]
+    students = {row + 1: student for row, student in one.students.items()}
+    return ClassList([*one.grid[:first], header, *one.grid[first:]], one.column, first, students)
+
+
+def _headed(one: ClassList, heading: str, spelling: Callable[[str], str]) -> int | None:
+    """Return the column under a heading, which may be on a second row of headings."""
+    rows = one.grid[one.header or 0 : min(one.students)]
+    found = {
+        at for row in rows for at, cell in enumerate(row) if spelling(cell) == spelling(heading)
+    }
+    found.discard(one.column)
+    return found.pop() if len(found) == 1 else None
+
+
+def _as_lab(heading: str) -> str:
+    """Return lab1 for Lab 1, 实验1 and 实验一 alike."""
+    return re.sub("^(实验|實驗)", "lab", normalised_id(heading)).translate(CHINESE_NUMERALS)
 
 
 def make_gradebook(
@@ -154,7 +263,7 @@ def make_gradebook(
         held = [one.name for one in current if one.held]
         found.append(listed(tr("Held until you settle it in owners.csv"), held))
         found.append(listed(outdated, [one.name for one in grades if _is_outdated(one)]))
-        notes += [f"{record.lab}: {note}" for note in found if note]
+        notes += [about(record.lab, note) for note in found if note]
     return Gradebook(lists, columns, weights, notes)
 
 

@@ -1,13 +1,17 @@
 """Write a results folder's sheets and pages, and say what needs the teacher's eye."""
 
 from dataclasses import dataclass, field
+from datetime import date
+from pathlib import PurePosixPath
 
-from knnlab.messages import listing, tr
+from knnlab.messages import listing, ntr, tr
 from knnteach.intake.written import WrittenAnswer
 from knnteach.outcomes import Pair
-from knnteach.pages.feedback import feedback_name, feedback_page
-from knnteach.pages.summary import summary_page, written_page
+from knnteach.pages.feedback import feedback_page, owner, report_names, safe_name
+from knnteach.pages.summary import missing_students, summary_page, written_page
+from knnteach.pages.work import drawn_cells
 from knnteach.platforms.sheet import GradeSheet, fill_sheet
+from knnteach.printing import NotPrinted, outdated_pdfs, print_pdfs
 from knnteach.record.folder import ResultsFolder, replace_file
 from knnteach.record.model import Attempt, Record, digest
 from knnteach.record.roster import grouped
@@ -36,10 +40,13 @@ class Report:
     pairs: list[Pair]
     unread: list[str] = field(default_factory=list)  # files that went with no notebook
     notes: list[str] = field(default_factory=list)
+    not_printed: str = ""  # why some of the PDF files that were asked for are lacking
 
 
-def write_reports(report: Report, folder: ResultsFolder, sheet: GradeSheet | None) -> None:
-    """Write every file, and fill in the report's notes."""
+def write_reports(
+    report: Report, folder: ResultsFolder, sheet: GradeSheet | None, pdf_jobs: int = 0
+) -> None:
+    """Write every file, and fill in the report's notes. Print `pdf_jobs` PDFs at a time."""
     record, source = report.record, report.source
     rows = [grade for grade in report.grades if not grade.replaced_by]
     files: Files = {
@@ -47,15 +54,26 @@ def write_reports(report: Report, folder: ResultsFolder, sheet: GradeSheet | Non
         "totals.csv": csv_bytes(totals_table(rows, record)),
         "written.html": written_page(report.grades, source, report.answers),
     }
+    pages = _add_feedback(files, report, folder)
+    outdated = outdated_pdfs(pages, record)
+    files |= dict.fromkeys(outdated)
+    missing = missing_students(report.grades, record)
     notes = [
         *_on_class(report),
         *notes_on(report.grades, record, report.decisions),
         _start_teachers_sheets(report, folder),
         *_add_platform_sheet(files, report, sheet),
-        _add_feedback(files, report),
     ]
+    if outdated and not pdf_jobs:
+        notes.append(
+            ntr(
+                "{n} PDF file was out of date, and is removed. Give --pdf to print it again.",
+                "{n} PDF files were out of date, and are removed. Give --pdf to print them again.",
+                len(outdated),
+            )
+        )
     notes = list(filter(None, notes))
-    files["summary.html"] = summary_page(report.grades, source, report.pairs, notes)
+    files["summary.html"] = summary_page(report.grades, source, missing, report.pairs, notes)
     copies, in_use = folder.write(files)
     if not in_use:
         record.reported = dict(map(as_reported, rows))
@@ -69,7 +87,14 @@ def write_reports(report: Report, folder: ResultsFolder, sheet: GradeSheet | Non
                 path=folder.path,
             )
         )
-    report.notes = _on_statuses(report.grades) + notes  # the summary has a table of those
+    if pdf_jobs:
+        try:
+            copies |= print_pdfs(pages, folder, pdf_jobs)
+        except NotPrinted as error:
+            report.not_printed = str(error)
+    # The summary has sections of its own for the first two.
+    notes = [*_on_statuses(report.grades), listed(tr("Missing"), list(map(str, missing))), *notes]
+    report.notes = list(filter(None, notes))
     for name, copy in copies.items():
         report.notes.append(
             tr("{name} had been edited. That version is kept as {copy}.", name=name, copy=copy)
@@ -96,12 +121,15 @@ def _on_statuses(grades: list[Grade]) -> list[str]:
 
 def _on_class(report: Report) -> list[str]:
     grades, similar = report.grades, len(report.pairs)
-    heard_from = {student for grade in grades if grade.is_current for student in grade.claimants}
+    without_copy = tr(
+        "The results folder has no copy of these, so they keep their scores and their old "
+        "feedback pages until you grade them again"
+    )
     return [
-        listed(tr("Missing"), [one for one in report.record.roster.names if one not in heard_from]),
         listed(tr("Set aside"), [grade.name for grade in grades if grade.is_set_aside]),
         listed(tr("Not notebooks, so not read"), report.unread),
         tr("Pairs of similar work, shown in summary.html: {n}", n=similar) if similar else "",
+        listed(without_copy, [grade.name for grade in grades if _lacks_copy(grade, report)]),
     ]
 
 
@@ -143,19 +171,39 @@ def _add_platform_sheet(files: Files, report: Report, sheet: GradeSheet | None) 
     return notes
 
 
-def _add_feedback(files: Files, report: Report) -> str:
-    pages = {feedback_name(grade): grade for grade in report.grades if grade.is_current}
-    for name in report.record.outputs.keys() - pages.keys():
-        if name.startswith("feedback/"):
-            files[name] = None
-    without_copy = []
-    for name, grade in pages.items():
-        if grade.result.problem or grade.attempt in report.answers:
-            files[name] = feedback_page(grade, report.source, report.answers.get(grade.attempt))
-        else:
-            without_copy.append(grade.name)
-    heading = tr(
-        "The results folder has no copy of these, so they keep their scores and their old "
-        "feedback pages until you grade them again"
-    )
-    return listed(heading, without_copy)
+def _lacks_copy(grade: Grade, report: Report) -> bool:
+    return grade.is_current and not grade.result.problem and grade.attempt not in report.answers
+
+
+def _add_feedback(files: Files, report: Report, folder: ResultsFolder) -> dict[str, bytes]:
+    """Add the marked reports in place of the earlier ones. Return them by their PDFs' names."""
+    record, pages = report.record, {}
+    earlier = [name for name in record.outputs if name.startswith("feedback/")]
+    files |= dict.fromkeys(earlier)
+    for grade, name in report_names([one for one in report.grades if one.is_current]).items():
+        page, attempt = f"feedback/{name}.html", grade.attempt
+        # Earlier releases ended a page's name with a digest of the submission's.
+        old = [one for one in earlier if one.endswith(f"-{digest(grade.name, 6)}.html")]
+        if _lacks_copy(grade, report):
+            for kept in page, *old:
+                files.pop(kept, None)
+            continue
+        for one in old:  # version 0.1 noted nothing by which to tell if he has edited it
+            if attempt.legacy and (folder.path / one).is_file():
+                replace_file(folder.path / "kept" / one, (folder.path / one).read_bytes())
+        work = []
+        if answers := report.answers.get(attempt, {}):
+            work = drawn_cells(folder.kept(attempt.digest), folder.files_beside(attempt))
+        pdf = PurePosixPath("pdf", safe_name(owner(grade).section), f"{name}.pdf")
+        files[page] = pages[str(pdf)] = feedback_page(
+            grade, report.source, answers, work, _date(grade)
+        )
+    return pages
+
+
+def _date(grade: Grade) -> str:
+    """Return the day on which her marks last changed, so that a page stays the same till then."""
+    record, (whose, said) = grade.record, as_reported(grade)
+    if whose not in record.dates or record.reported.get(whose) != said:
+        record.dates[whose] = date.today().isoformat()
+    return record.dates[whose]

@@ -42,30 +42,35 @@ ACTS = {
     Act.COMPILED: translatable("It tried to call the system directly, through ctypes."),
 }
 PROBLEMS = {
-    ProblemKind.NO_NOTEBOOK: translatable("no notebook (.ipynb) was handed in"),
-    ProblemKind.TOO_LARGE: translatable("the file is too large"),
-    ProblemKind.UNREADABLE: translatable("the file can't be read"),
-    ProblemKind.DAMAGED: translatable("the file is damaged, or is not a Jupyter notebook"),
-    ProblemKind.WRONG_LAB: translatable("the notebook has none of this lab's exercises"),
+    ProblemKind.NO_NOTEBOOK: translatable("No notebook (.ipynb) was handed in."),
+    ProblemKind.TOO_LARGE: translatable("The notebook is too large, or has too much code."),
+    ProblemKind.UNREADABLE: translatable("The file can't be read."),
+    ProblemKind.DAMAGED: translatable("The file is damaged, or is not a Jupyter notebook."),
+    ProblemKind.WRONG_LAB: translatable("The notebook has none of this lab's exercises."),
     ProblemKind.NO_SETUP: translatable(
-        "the lines that set the student id and open the lab did not run"
+        "The lines that set the student id and open the lab did not run."
     ),
     ProblemKind.TOO_MANY_STOPS: translatable(
-        "too many of its statements crashed or went past a limit"
+        "Too many of the notebook's statements crashed or went past a limit."
     ),
     ProblemKind.TOO_SLOW: translatable(
-        "the notebook as a whole takes too long, so try a larger --time-limit"
+        "The notebook as a whole takes too long, so try a larger --time-limit."
     ),
     ProblemKind.STARVED: translatable(
-        "the machine was too busy, or the code waits for ever, so grade it again"
+        "The machine was too busy, or the code waits for ever, so grade it again."
     ),
     ProblemKind.UNDECIDED: translatable(
-        "a limit stopped a line that an answer needs, so try larger limits"
+        "A limit stopped a line that an answer needs, so try larger limits."
     ),
     ProblemKind.TIGHT_LIMITS: translatable(
-        "the limits leave even the solutions too little room, so raise them"
+        "The limits leave even the solutions too little room, so raise them."
     ),
-    ProblemKind.GRADER_FAILED: translatable("the grader failed"),
+    ProblemKind.GRADER_FAILED: translatable("The grader failed."),
+}
+PROBLEM_DETAILS = {
+    ProblemKind.STARVED: translatable('The line was "{detail}".'),
+    ProblemKind.UNDECIDED: translatable('The line was "{detail}".'),
+    ProblemKind.GRADER_FAILED: translatable('The error was "{detail}".'),
 }
 CONCERNS = {
     Concern.SEVERAL_IDS: translatable("The notebook gives more than one student id."),
@@ -81,10 +86,10 @@ CONCERNS = {
     ),
 }
 LIKENESSES = {
-    Likeness.COPY: translatable("Every answer is the same"),
-    Likeness.PROSE: translatable("The same prose"),
-    Likeness.CODE: translatable("The same rare code"),
-    Likeness.SOLUTION: translatable("The published solution"),
+    Likeness.COPY: translatable("Every answer is the same."),
+    Likeness.PROSE: translatable("The prose is the same."),
+    Likeness.CODE: translatable("They have the same rare code."),
+    Likeness.SOLUTION: translatable("It is the published solution."),
 }
 LAYERS = {
     Layer.AUDIT_HOOK: translatable(
@@ -97,12 +102,12 @@ LAYERS = {
 
 
 def describe(outcome: Problem | Concern | Incident | Finding | Answer | Likeness) -> str:
-    """Return an outcome in words. A problem's words fit after "not graded: "."""
+    """Return an outcome in whole sentences."""
     match outcome:
-        case Problem(kind, ""):
+        case Problem(kind, detail) if detail and kind in PROBLEM_DETAILS:
+            return sentences(tr(PROBLEMS[kind]), tr(PROBLEM_DETAILS[kind], detail=detail))
+        case Problem(kind):
             return tr(PROBLEMS[kind])
-        case Problem(kind, detail):
-            return tr("{problem} ({detail})", problem=tr(PROBLEMS[kind]), detail=detail)
         case Concern():
             return tr(CONCERNS[outcome])
         case Likeness():

@@ -1,11 +1,13 @@
 """A class to grade: a small lab, its students' notebooks, and a grader that runs no code."""
 
 import csv
+import html
 import io
 import json
 import re
 import zipfile
 from contextlib import AbstractContextManager
+from fnmatch import fnmatchcase
 from unittest import mock
 
 from knnlab.cli import main
@@ -57,6 +59,18 @@ def write_csv(path, rows, encoding="utf-8-sig", delimiter=","):
         writer = csv.DictWriter(file, rows[0], delimiter=delimiter)
         writer.writeheader()
         writer.writerows(rows)
+
+
+def reports_in(out):
+    """Return the name of the submission that each report is on, in letters and underscores."""
+    pages = {path: path.read_text(encoding="utf-8") for path in out.glob("feedback/*")}
+    files = {path: re.search(r"File: (.*?)(\.ipynb)?<", page) for path, page in pages.items()}
+    return {path: re.sub(r"\W+", "_", html.unescape(f[1])) for path, f in files.items() if f}
+
+
+def report_on(out, pattern):
+    (page,) = [path for path, name in reports_in(out).items() if fnmatchcase(name, pattern)]
+    return page
 
 
 class ReadingGrader(AbstractContextManager):
@@ -174,11 +188,10 @@ class Classroom:
 
     @property
     def pages(self):
-        return sorted(path.name.rpartition("-")[0] for path in self.out.glob("feedback/*"))
+        return sorted(reports_in(self.out).values())
 
     def feedback(self, name):
-        (page,) = self.out.glob(f"feedback/{name}-??????.html")
-        return page.read_text(encoding="utf-8")
+        return report_on(self.out, name).read_text(encoding="utf-8")
 
     def page(self, name):
         return (self.out / f"{name}.html").read_text(encoding="utf-8")

@@ -6,6 +6,8 @@ import re
 from functools import cache
 from pathlib import Path
 
+from classroom import report_on
+
 from knnlab.cli import main
 from knnlab.export.solutions import worked
 from knnteach.source import find_source
@@ -82,8 +84,7 @@ def read_csv(path):
 
 
 def feedback(out, name):
-    (page,) = (out / "feedback").glob(f"{name}-*.html")
-    return page.read_text(encoding="utf-8")
+    return report_on(out, name).read_text(encoding="utf-8")
 
 
 def session(lab, student="s1"):

@@ -1,6 +1,6 @@
 """Grade a class's lab notebooks.
 
-Writes grades.csv, a feedback page for each student, a class summary, and the written answers for
+Writes grades.csv, a marked report for each student, a class summary, and the written answers for
 marking. Run it again to carry on after an interruption, or to merge in the written marks.
 """
 
@@ -36,6 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help=tr("your list of the class, with a column of ids"),
     )
+    add("--teacher", metavar="NAME", help=tr("your name, for the covers of the reports"))
+    add("--pdf", action="store_true", help=tr("print the reports through Edge or Chrome"))
     add(
         "--sheet",
         metavar="FILE",
@@ -95,7 +97,9 @@ def run(args: argparse.Namespace) -> None:
         Limits(args.time_limit, args.memory_limit), args.jobs, args.start_method
     )
     try:
-        report = batch.grade_class(source, args.submissions, args.out, settings, roster, sheet)
+        report = batch.grade_class(
+            source, args.submissions, args.out, settings, roster, sheet, args.teacher, args.pdf
+        )
     except BadWork as error:
         if not args.gradescope:
             raise
@@ -121,6 +125,10 @@ def run(args: argparse.Namespace) -> None:
         if len(note) > LONGEST_NOTE:
             note = tr("{start}... (the rest is in summary.html)", start=note[:LONGEST_NOTE])
         print(note)
+    if report.not_printed:
+        raise RuntimeError(report.not_printed)
+    if args.pdf:
+        print(tr("The PDF files are in {path}.", path=args.out / "pdf"))
 
 
 def printable(note: str) -> str:

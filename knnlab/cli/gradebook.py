@@ -28,6 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         help=tr("one for each folder, for a total out of 100 (default: add up the marks)"),
     )
+    add(
+        "--column",
+        metavar="HEADING",
+        nargs="+",
+        help=tr("the roster's columns to fill: one for each folder, then perhaps the total's"),
+    )
+    add("--overwrite", action="store_true", help=tr("replace other values in those columns"))
     add("--automatic", action="store_true", help=tr("count the automatic marks alone"))
 
 
@@ -42,14 +49,21 @@ def run(args: argparse.Namespace) -> None:
     if out.suffix.lower() not in (".csv", ".xlsx"):
         raise ValueError(tr("Give --out a name that ends in .csv or .xlsx."))
     roster = read_roster(args.roster)
-    if out.exists() and out.samefile(args.roster):
-        raise ValueError(tr("{out} is the roster. Give --out another name.", out=out))
     weights = args.weights and read_weights(args.weights, len(args.results))
     book = make_gradebook(args.results, roster, weights, written=not args.automatic)
+    book.headings, book.overwrite = args.column or (), args.overwrite
+    if args.column:
+        book.check_headings()
 
-    if out.suffix.lower() == ".csv":
+    is_xlsx = out.suffix.lower() == ".xlsx"
+    content = (
+        book.workbook(args.roster) if is_xlsx and args.roster.suffix.lower() == ".xlsx" else None
+    )
+    if not content and out.exists() and out.samefile(args.roster):
+        raise ValueError(tr("{out} is the roster. Give --out another name.", out=out))
+    if not is_xlsx:
         content = csv_bytes(row for table in book.tables(for_csv=True).values() for row in table)
-    else:
+    elif not content:
         content = xlsx_bytes(book.tables(for_csv=False))
     try:
         if out.exists() and out.read_bytes() != content:

@@ -8,13 +8,11 @@ from itertools import groupby
 from typing import Any, ClassVar
 
 from markupsafe import Markup
-from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from knnlab.explorers.saved import exported
 from knnlab.export.markup import Renderer, stored_picture
 from knnlab.export.solutions import blanked, has_solution, worked
 from knnlab.messages import tr
@@ -25,6 +23,7 @@ NBVAL_COMMENT = re.compile(r"^[ \t]*# *NBVAL_\w+.*\n?|[ \t]+# *NBVAL_\w+ *$", re
 PROGRESS_BAR = re.compile(r"\[[\d:]+(<[\d:?]+)?, +[\d.?]+ ?(\w+/s|s/\w+)[^\]]*\]")  # tqdm's times
 PROGRESS_WIDGET = re.compile(rf"Progress\(|{PROGRESS_BAR.pattern}")
 INTERACTIVE = re.compile(r"application/vnd\.")  # the media types of widgets, Plotly, Vega, ...
+ANSI = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")  # a terminal's colours and movements
 VISIBLE = re.compile(r"<img|<svg|(?<!<style)(^|>)\s*[^<\s]")
 
 
@@ -117,12 +116,14 @@ def _held(model: str | None, renderer: Renderer) -> list[NotebookNode]:
 
 def _shown_output(output: NotebookNode, renderer: Renderer) -> Output | None:
     if output.output_type == "error":
-        return Text(strip_ansi(f"{output.ename}: {output.evalue}"), error=True)
+        return Text(ANSI.sub("", f"{output.ename}: {output.evalue}"), error=True)
     if PASSING in output.metadata:
         return None
-    explorer = exported(output)
-    if explorer is not None:
-        return Html(renderer.html(explorer), explorer=True) if explorer else None
+    if output.metadata:
+        from knnlab.explorers.saved import exported  # which takes seconds, so only when needed
+
+        if (explorer := exported(output)) is not None:
+            return Html(renderer.html(explorer), explorer=True) if explorer else None
     return _richest(output.data, output.metadata, renderer)
 
 
@@ -151,6 +152,6 @@ def _left_out(renderer: Renderer) -> Html:
 
 def _text(printed: str) -> Text | None:
     """Return text as a terminal would leave it, without progress bars."""
-    lines = [line.rstrip("\r").rpartition("\r")[2] for line in strip_ansi(printed).split("\n")]
+    lines = [line.rstrip("\r").rpartition("\r")[2] for line in ANSI.sub("", printed).split("\n")]
     text = "\n".join(line for line in lines if not PROGRESS_BAR.search(line))
     return Text(text.strip("\n")) if text.strip() else None

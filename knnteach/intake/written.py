@@ -29,9 +29,11 @@ class WrittenAnswer:
     pictures: list[str] = field(default_factory=list)
     lost: list[str] = field(default_factory=list)
     cells: list[int] = field(default_factory=list)
+    markdown: str = ""  # the text, with what came from code cells set as code
 
     def add(self, other: "WrittenAnswer") -> None:
         self.text = f"{self.text}\n\n{other.text}".strip()
+        self.markdown = f"{self.markdown}\n\n{other.markdown}".strip()
         self.pictures += other.pictures
         self.lost += other.lost
         self.cells += other.cells
@@ -86,6 +88,8 @@ def _with_pictures(text: str, cell: Cell, files: Mapping[str, bytes]) -> Written
     answer = WrittenAnswer(
         PICTURE.sub(IN_PLACE_OF_PICTURE, text), cells=[cell.number] if text else []
     )
+    is_code = text and cell.type != "markdown"
+    answer.markdown = f"~~~~~~\n{answer.text}\n~~~~~~" if is_code else answer.text
     for match in PICTURE.finditer(text):
         address = (match["linked"] or match["tagged"]).strip()
         url = _data_url(address, cell, files)

@@ -1,10 +1,10 @@
-"""The HTML pages: feedback for each student, the written answers, and the class's summary."""
+"""The HTML pages: each student's marked report, the written answers, and the class's summary."""
 
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from knnlab.messages import listing, ntr, tr
+from knnlab.messages import about, listing, ntr, tr
 from knnteach.intake.files import describe_problem
 from knnteach.intake.written import ELSEWHERE
 from knnteach.resolve.notes import amount
@@ -20,7 +20,7 @@ TEMPLATES = Environment(
 )
 TEMPLATES.filters |= {"marks": marks_text, "amount": amount, "describe": describe}
 TEMPLATES.filters |= {"describe_problem": describe_problem, "listing": listing}
-TEMPLATES.globals |= {"tr": tr, "ntr": ntr, "ELSEWHERE": ELSEWHERE}
+TEMPLATES.globals |= {"tr": tr, "ntr": ntr, "about": about, "ELSEWHERE": ELSEWHERE}
 
 
 def render(template: str, **values: Any) -> bytes:

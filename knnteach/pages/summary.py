@@ -1,22 +1,27 @@
 """The teacher's pages: the class's summary, and the written answers by question."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from math import ceil
 from statistics import fmean, median
 
 from knnlab.messages import translatable
+from knnteach.cells import handout_cells
 from knnteach.intake.written import ELSEWHERE, WrittenAnswer
-from knnteach.outcomes import Pair
+from knnteach.outcomes import Answer, Pair
 from knnteach.pages import render
 from knnteach.pages.feedback import comment_on
-from knnteach.record.model import Attempt
+from knnteach.pages.work import drawn_text
+from knnteach.record.model import Attempt, Record
+from knnteach.record.roster import Student, grouped
 from knnteach.resolve.grade import Grade, Status, current_attempts
 from knnteach.resolve.notes import describe_change
-from knnteach.source import Source
+from knnteach.source import Source, Task
+from knnteach.source.headings import HEADING
 from knnteach.wording import describe_confinement
 
+HARD = 70  # per cent of an exercise's marks, below which a class found it hard
 MOST_BARS = 25
 MOST_MISTAKES = 15
 MOST_PAIRS = 100  # shown side by side; the rest are listed
@@ -44,13 +49,42 @@ class Bar:
     length: float
 
 
-def summary_page(grades: list[Grade], source: Source, pairs: list[Pair], notes: list[str]) -> bytes:
-    """Return what needs the teacher's eye, the spread of scores, mistakes and similar work."""
+@dataclass(frozen=True)
+class Share:
+    """How some students did in an exercise. They `earned` that per cent of its marks."""
+
+    task: Task
+    earned: int
+    blank: int
+    students: int
+
+
+def student_of(grade: Grade) -> Student:
+    """Return the student whose a grade is, or is claimed to be."""
+    return grade.record.roster.student(grade.student, grade.account)
+
+
+def missing_students(grades: list[Grade], record: Record) -> list[Student]:
+    heard_from = {student for grade in grades if grade.is_current for student in grade.claimants}
+    return [record.roster.student(one) for one in record.roster.names if one not in heard_from]
+
+
+def summary_page(
+    grades: list[Grade], source: Source, missing: list[Student], pairs: list[Pair], notes: list[str]
+) -> bytes:
+    """Return who needs help and with what, then scores, doubts, mistakes and similar work."""
     current = current_attempts(grades)
-    graded = [grade for grade in current if grade.result.score is not None]
+    scored = [one for one in grades if one.is_current and one.result.score is not None]
+    graded = [grade for grade in scored if not grade.held]
     scores = [grade.result.score or 0 for grade in graded]
     return render(
         "summary.html",
+        graded=len(current_attempts(scored)),
+        struggling=_struggling(grades, source),
+        missing=missing,
+        hard=_hard_exercises(graded, source),
+        HARD=HARD,
+        blanks=_blanks,
         source=source,
         current=current,
         scores=scores,
@@ -62,9 +96,31 @@ def summary_page(grades: list[Grade], source: Source, pairs: list[Pair], notes: 
         advice=ADVICE,
         pairs=pairs[:MOST_PAIRS],
         further_pairs=pairs[MOST_PAIRS:],
-        student_of={grade.name: grade.student for grade in current},
+        student_of=student_of,
+        grade_of={grade.name: grade for grade in current},
         notes=[*notes, *filter(None, [describe_confinement(one.result for one in current)])],
     )
+
+
+def _struggling(grades: list[Grade], source: Source) -> list[Grade]:
+    """Return the grades below half of the exercises' marks, by class, with the lowest first."""
+    scores = {grade: grade.unadjusted(written=False) for grade in grades if grade.is_current}
+    low = [one for one, n in scores.items() if n is not None and n < source.max_score / 2]
+    return sorted(low, key=lambda one: (student_of(one).section, scores[one], one.student))
+
+
+def _hard_exercises(graded: list[Grade], source: Source) -> list[tuple[str, Share]]:
+    sections = grouped(graded, lambda grade: [student_of(grade).section])
+    return [
+        (section, share)
+        for section in sorted(map(str, sections))
+        for share in sorted(_shares(sections[section], source), key=lambda share: share.earned)
+        if share.earned < HARD
+    ]
+
+
+def _blanks(answers: Iterable[Answer]) -> int:
+    return sum(answer.diagnosis.fault == "blank" for answer in answers)
 
 
 def _needs_a_look(grade: Grade) -> bool:
@@ -82,25 +138,22 @@ def _spread(scores: list[float], most: float) -> list[Bar]:
     return [Bar(str(start), counts[start], 100 * counts[start] / highest) for start in starts]
 
 
-def _shares(graded: list[Grade], source: Source) -> list[Bar]:
-    """Return the share of each exercise's marks that the class earned."""
-    bars = []
+def _shares(graded: list[Grade], source: Source) -> list[Share]:
+    shares = []
     for name, task in source.tasks.items():
-        earned = [
-            grade.result.answers[name].marks for grade in graded if name in grade.result.answers
-        ]
-        if earned and task.marks:
-            share = round(100 * fmean(earned) / task.marks)
-            bars.append(Bar(task.title, share, share))
-    return bars
+        answers = [grade.result.answers[name] for grade in graded if name in grade.result.answers]
+        if answers and task.marks:
+            earned = round(100 * fmean(answer.marks for answer in answers) / task.marks)
+            shares.append(Share(task, earned, _blanks(answers), len(answers)))
+    return shares
 
 
 def _mistakes(graded: list[Grade]) -> Counter[tuple[str, str]]:
-    """Count each named mistake, and each way of failing where none is named."""
+    """Count each named mistake, and each way of failing where none is named. A blank is neither."""
     counts: Counter[tuple[str, str]] = Counter()
     for grade in graded:
         for name, answer in grade.result.answers.items():
-            if answer.diagnosis.fault:
+            if answer.diagnosis.fault not in ("", "blank"):
                 hints = answer.diagnosis.hints or [comment_on(answer)[0]]
                 counts.update((name, hint) for hint in hints)
     return counts
@@ -112,7 +165,15 @@ def written_page(
     """Return every answer to the first question, then to the second, and so on."""
     current = current_attempts(grades)
     shown = {one: answers.get(one.attempt) or _as_recorded(one.attempt) for one in current}
-    return render("written.html", source=source, answers=shown, describe_change=describe_change)
+    return render(
+        "written.html",
+        source=source,
+        asked={cell.id: HEADING.sub("", cell.text, 1) for cell in handout_cells(source)},
+        answers=shown,
+        describe_change=describe_change,
+        drawn_text=drawn_text,
+        student_of=student_of,
+    )
 
 
 def _as_recorded(attempt: Attempt) -> dict[str, WrittenAnswer]:

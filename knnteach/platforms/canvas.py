@@ -39,7 +39,10 @@ def read_export(tab: Tab, lab: str, title: str, column: str | None) -> GradeShee
         )
     rows = {}
     for line in students:
-        account = Account(Platform.CANVAS, plain_id(line[id_at]), ids=ids_in(headings, line))
+        number, name = plain_id(line[id_at]), " ".join(line[:id_at])
+        account = Account(
+            Platform.CANVAS, number, name, "", ids_in(headings, line), line[first - 1]
+        )
         rows[account] = AccountRow(line, most, line[first].upper() not in (EXCUSED, NOT_AVAILABLE))
     # The importer knows this first heading only without a byte order mark before it.
     encoding = "utf-8" if headings[0] == "lastname" else "utf-8-sig"

@@ -31,7 +31,7 @@ def results_of(upload: list[Grade], source: Source) -> dict:
         problems = [one.result.problem for one in upload if one.result.problem]
         problems.sort(key=lambda problem: problem.kind is ProblemKind.WRONG_LAB)
         problems.append(Problem(ProblemKind.NO_NOTEBOOK))
-        return not_graded(tr("The reason: {reason}", reason=describe_problem(problems[0])))
+        return not_graded(describe_problem(problems[0]))
 
     (grade,) = graded.values()
     grade = replace(grade, statuses=[], adjustments=grade.latest.adjustments)

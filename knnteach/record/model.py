@@ -97,6 +97,9 @@ class Record:
     platform_comments: list[str] = field(default_factory=list)
     # What each feedback page says, to tell when it is out of date. See `reports.as_reported`.
     reported: dict[str, tuple[float | None, str]] = field(default_factory=dict)
+    dates: dict[str, str] = field(default_factory=dict)  # on which each of those last changed
+    teacher: str = ""  # for the covers of the reports
+    printed: dict[str, str] = field(default_factory=dict)  # the digest of each PDF file's page
 
     @property
     def max_score(self) -> float:

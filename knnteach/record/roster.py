@@ -76,6 +76,19 @@ class Account:
     name: str = ""
     team: str = ""
     ids: tuple[str, ...] = ()
+    section: str = ""
+
+
+@dataclass(frozen=True)
+class Student:
+    """Who a student is, so far as that is known. Her `section` is her class, or 班级."""
+
+    id: str = ""
+    name: str = ""
+    section: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.id} {self.name}".strip()
 
 
 @dataclass(frozen=True)
@@ -95,10 +108,18 @@ class Sender:
 
 @dataclass(frozen=True)
 class Roster:
-    """Each student's name by her id, and a platform's accounts. Either may be empty."""
+    """Each student's name and section by her id, and a platform's accounts. Any may be empty."""
 
     names: dict[str, str] = field(default_factory=dict)
     accounts: tuple[Account, ...] = ()
+    sections: dict[str, str] = field(default_factory=dict)
+
+    def student(self, id: str, account: Account | None = None) -> Student:
+        """Return what the roster says of her or, where it is silent, the platform's sheet."""
+        name, section = self.names.get(id, ""), self.sections.get(id, "")
+        if account := account or self.account_of(id):
+            name, section = name or account.name, section or account.section
+        return Student(id, name, section)
 
     def has(self, student: str) -> bool:
         """Say whether an id is on the roster or on the platform's sheet."""

@@ -9,7 +9,6 @@ from pathlib import Path
 from queue import LifoQueue
 from typing import Self
 
-from knnlab.messages import tr
 from knnteach.cells import Cell, handout_cells, notebook_cells
 from knnteach.keys import make_checks
 from knnteach.outcomes import Concern, NotGraded, Problem, ProblemKind, Result, Stop
@@ -92,7 +91,7 @@ class Grader:
         """Return a result, and whether another run would be sure to give the same."""
         code = "\n".join(cell.text for cell in cells if cell.type == "code")
         if len(code) > MOST_CODE:
-            detail = tr("over {n:,} characters of code", n=MOST_CODE)
+            detail = f"over {MOST_CODE:,} characters of code"  # not a message
             raise NotGraded(Problem(ProblemKind.TOO_LARGE, detail))
         if self._scheme.checks.keys().isdisjoint(re.findall(r"\w+", code)):
             raise NotGraded(Problem(ProblemKind.WRONG_LAB))

@@ -2,15 +2,15 @@
 
 import io
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from knnlab.labs.exercise import normalised_id
 from knnlab.messages import tr
 from knnlab.reading import read_cells
 from knnteach.record.model import Attempt
-from knnteach.record.roster import Ids
+from knnteach.record.roster import Ids, Roster, grouped
 from knnteach.sheets.encoding import read_text
 from knnteach.sheets.reading import Grid, plain_id, workbook_tabs
 
@@ -20,6 +20,11 @@ STUDENT_ID = re.compile(
 )
 ANY_ID = re.compile(r"(sislogin|user)?[_.-]?(id|number|no\.?)|username|工号|考号|账号")
 NAME = re.compile(r"(学生)?(姓名|名字)|(student|full|first|last|given|family|sur)?[_-]?name")
+SECTION = re.compile(
+    r"(学生|所在|所属|专业|專業|行政|自然|教学|教學)?班(级|級|别|号)?(名称|名稱)?|(class|section)[_-]?(name)?"
+)
+SECTION_TAB = re.compile(r"(?i).*(班|\b(class|section)\W*(\d+|[a-z])\b).*")
+DEFAULT_TAB = re.compile(r"(?i)(sheet|table|工作表|表) ?\d*")
 ROUNDED = re.compile(r"\d([.,]\d+)?e\+\d+")
 
 
@@ -31,6 +36,11 @@ class ClassList:
     column: int
     header: int | None
     students: dict[int, str]
+
+    def headed(self, heading: re.Pattern[str]) -> list[int]:
+        """Return the columns that have such a heading."""
+        headings = [] if self.header is None else self.grid[self.header]
+        return [at for at, cell in enumerate(headings) if heading.fullmatch(normalised_id(cell))]
 
 
 def read_roster(path: Path) -> dict[str, Grid]:
@@ -60,24 +70,41 @@ def class_lists(tabs: dict[str, Grid], attempts: list[Attempt]) -> dict[str, Cla
     return lists
 
 
+def with_students(roster: Roster, lists: Mapping[str, ClassList]) -> Roster:
+    """Return a roster that has the students of these tabs in place of its own."""
+    tabs_of = grouped(lists, lambda tab: set(lists[tab].students.values()))
+    is_split = len(lists) > 1 and all(len(tabs) == 1 for tabs in tabs_of.values())
+    sections: dict[str, str] = {}
+    for tab, one in lists.items():
+        # A teaching class (教学班) may join several of the classes by which work is archived.
+        columns = sorted(one.headed(SECTION), key=lambda at: "教" in one.grid[one.header or 0][at])
+        is_section = SECTION_TAB.fullmatch(tab) or (is_split and not DEFAULT_TAB.fullmatch(tab))
+        for row, student in one.students.items():
+            if columns and one.grid[row][columns[0]]:
+                sections[student] = one.grid[row][columns[0]]
+            elif is_section and not columns:
+                sections.setdefault(student, tab)
+    return replace(roster, names=names_on(lists.values()), sections=sections)
+
+
 def names_on(lists: Iterable[ClassList]) -> dict[str, str]:
     """Return each student's name, by her id."""
-    names = {}
+    names: dict[str, str] = {}
     for one in lists:
         columns = _name_columns(one)
         for row, student in one.students.items():
-            names[student] = " ".join(one.grid[row][at] for at in columns)
+            name = " ".join(one.grid[row][at] for at in columns).strip()
+            names[student] = names.get(student) or name
     return names
 
 
 def _name_columns(one: ClassList) -> list[int]:
     """Return the columns headed as names, or else the first whose words differ from row to row."""
-    headings = [] if one.header is None else one.grid[one.header]
-    if headed := [at for at, cell in enumerate(headings) if NAME.fullmatch(normalised_id(cell))]:
+    if headed := one.headed(NAME):
         return headed
     for at, cells in enumerate(zip(*(one.grid[row] for row in one.students), strict=True)):
         words = {cell for cell in cells if cell and not re.search(r"[\d@]", cell)}
-        if at != one.column and len(words) > max(len(cells) / 2, 1):
+        if at not in [one.column, *one.headed(SECTION)] and len(words) > max(len(cells) / 2, 1):
             return [at]
     return []
 

@@ -61,7 +61,7 @@ def test_absent_ungraded_and_zero_on_the_rosters_own_rows(term):
         ["5", "孙七", "202301010005\t", "absent", "absent", "absent"],
         ["任课教师：", "", "", "", "", ""],
     ]
-    assert table[2][6] == "实验二: 迟交 (-1)" and "no notebook" in table[4][6]
+    assert table[2][6] == "实验二: 迟交 (-1)" and "No notebook" in table[4][6]
     assert "lab1, out of 10: 3 graded, 1 absent, 1 ungraded" in term[0].said
 
 

@@ -188,7 +188,7 @@ def test_pictures_and_stray_answers(room):
         assert 'src="data:image/png;base64,AAAABBBB"' in page
         assert base64.b64encode(b"PNG").decode() in page and "attachment:" not in page
     assert "elsewhere in the notebook:" in room.page("written")
-    assert "it is &lt;b&gt;twice" in room.page("written")
+    assert "it is <b>twice</b>" in room.page("written")
     assert "gone.png was not handed in" in room.page("written")
     sheet = read_csv(room.out / "marks.csv")
     assert "picture" in sheet[0]["note"] and "it is <b>twice" in sheet[1]["note"]

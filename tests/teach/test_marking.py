@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from classroom import cell, read_csv, write_csv, zipped
+from classroom import cell, read_csv, report_on, write_csv, zipped
 
 WHY = "Doubling adds a number to itself, so the result is always even."
 HOW = "Multiply by two, or shift the bits one place to the left."
@@ -331,7 +331,7 @@ def test_a_copy_of_the_adjustments_never_counts_twice(marked):
 
 def test_edits_to_the_graders_own_files_are_kept(marked):
     marked.decide("totals.csv", "my own sums")
-    (page,) = marked.out.glob("feedback/li-*")
+    page = report_on(marked.out, "li")
     page.write_bytes(b"my own words")
     marked.grade()
     marked.grade()

@@ -155,7 +155,7 @@ def test_the_summary_names_the_exercise_that_a_limit_stopped(room, monkeypatch):
 
     monkeypatch.setattr(ReadingGrader, "grade", stopped)
     room.grade()
-    assert "Double it. The answer ran past the time limit" in room.page("summary")
+    assert "Double it: The answer ran past the time limit" in room.page("summary")
 
 
 def test_what_programs_read_is_the_same_in_another_language(room, request):
@@ -173,7 +173,7 @@ def test_what_programs_read_is_the_same_in_another_language(room, request):
     names = ["ipynb", "lab", "rar", "csv", "question", "earlier", "mine", "marks", "double"]
     page = re.sub(r"(?s)<style>.*</style>|<[^>]*>", " ", room.page("summary"))
     statuses = [row["status"] for row in read_csv(room.out / "grades.csv")]
-    assert english_in(page, [*names, *statuses, "Exercise Double it"]) == set()
+    assert english_in(page, [*names, *statuses, "Exercise Double it", "Ann Lee"]) == set()
 
 
 def test_grading_again_changes_no_file(room):
