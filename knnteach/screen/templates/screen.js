@@ -71,9 +71,10 @@ function choose(one, isAlone = false) {
   answer = one;
   group = groups.find(({ members }) => members.includes(one));
   $("alone").checked = isAlone;
-  // A member who already has another mark or comment keeps it.
-  const isAlike = (other) => other.value === one.value && other.comment === one.comment;
-  targets = isAlone ? [one] : group.members.filter(isAlike);
+  // A member who already has another mark or comment keeps it, even if it doesn't count yet.
+  const isAlike = (other) =>
+    other.value === one.value && other.comment === one.comment && !(isUnmarked(other) && other.notes.length);
+  targets = group.members.filter((other) => other === one || (!isAlone && isAlike(other)));
   draw($("question"), group.question.text);
   draw($("model"), group.question.model);
   draw($("advice"), group.question.advice);
