@@ -15,6 +15,7 @@ PICTURE = re.compile(
 )
 DATA_URL = re.compile(r"data:image/(png|jpeg|gif|webp|bmp|svg\+xml);base64,[\w+/=\s]+")
 IN_PLACE_OF_PICTURE = "[picture]"
+PICTURES_ROOM = 140_000_000  # characters: a notebook and her files, unless she repeats pictures
 ELSEWHERE = ""  # in place of a question's name, for what she wrote under none
 
 
@@ -57,7 +58,7 @@ def find_answers(
     by_first_line = {cell.text.partition("\n")[0]: cell for cell in handout if cell.text}
     answers = {name: WrittenAnswer() for name in [*questions, ELSEWHERE]}
     unsure: dict[str, WrittenAnswer] = {}
-    question = ELSEWHERE
+    question, room = ELSEWHERE, PICTURES_ROOM
     for cell in cells:
         original = by_id.get(cell.id) or by_first_line.get(cell.text.partition("\n")[0])
         if original or cell.id in question_of:
@@ -73,7 +74,9 @@ def find_answers(
             target = unsure.setdefault(question, WrittenAnswer()) if question else target
         else:
             text = "\n".join(line for line in lines if not line or line not in given)
-        target.add(_with_pictures(text.strip(), cell, files))
+        found = _with_pictures(text.strip(), cell, files, room)
+        room -= sum(map(len, found.pictures))
+        target.add(found)
     for name, answer in unsure.items():
         if not answers[name].text:
             answers[name] = answer
@@ -84,7 +87,7 @@ def _is_all_comment(code: str) -> bool:
     return all(line.lstrip().startswith("#") for line in code.splitlines() if line.strip())
 
 
-def _with_pictures(text: str, cell: Cell, files: Mapping[str, bytes]) -> WrittenAnswer:
+def _with_pictures(text: str, cell: Cell, files: Mapping[str, bytes], room: int) -> WrittenAnswer:
     answer = WrittenAnswer(
         PICTURE.sub(IN_PLACE_OF_PICTURE, text), cells=[cell.number] if text else []
     )
@@ -92,9 +95,10 @@ def _with_pictures(text: str, cell: Cell, files: Mapping[str, bytes]) -> Written
     answer.markdown = f"~~~~~~\n{answer.text}\n~~~~~~" if is_code else answer.text
     for match in PICTURE.finditer(text):
         address = (match["linked"] or match["tagged"]).strip()
-        url = _data_url(address, cell, files)
+        url = _data_url(address, cell, files) if room > 0 else ""
         if DATA_URL.fullmatch(url):
             answer.pictures.append(url)
+            room -= len(url)
         else:
             answer.lost.append(address[:200])
     return answer

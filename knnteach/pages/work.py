@@ -73,12 +73,17 @@ class WorkRenderer(Renderer):
     def html(self, html: str) -> Markup:
         return Markup(SANITISER.clean(super().html(html)))
 
+    def picture(self, address: str, attachments: Mapping[str, Bundle]) -> str:
+        if self.size > LARGEST:  # she may show one large picture many times
+            raise ValueError
+        url = super().picture(address, attachments)
+        self.size += len(url)
+        return url
+
     def read(self, path: Path) -> bytes:
-        content = self.files.get(path.as_posix())
-        self.size += len(content or b"")  # she may show one file many times
-        if content is None or self.size > LARGEST:
+        if path.as_posix() not in self.files:
             raise FileNotFoundError
-        return content
+        return self.files[path.as_posix()]
 
 
 @lru_cache(maxsize=512)
@@ -95,10 +100,11 @@ def drawn_cells(notebook: bytes, files: Mapping[str, bytes]) -> list[DrawnCell]:
         return [DrawnCell(Cell(1, "", "raw", ""), FRAME.format(_cut_note()))]
     renderer, tags, drawn = WorkRenderer(files=files, room=300_000), 0, []
     for cell, stored in zip(cells, json.loads(notebook)["cells"], strict=True):
+        size = renderer.size
         html = _drawn(cell, stored.get("outputs"), renderer) if tags < MOST_TAGS else None
-        if html is None or renderer.size + len(html) > LARGEST:
+        if html is None or size + len(html) > LARGEST:
             html = _plain(cell.text) + _cut_note()
-        renderer.size += len(html)
+        renderer.size = max(renderer.size, size + len(html))
         tags += html.count("<")
         drawn.append(DrawnCell(cell, FRAME.format(html) if html else html))
     return drawn

@@ -14,6 +14,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.writer.excel import ExcelWriter
 
 from knnlab.messages import tr
+from knnlab.messages.width import text_width
 from knnteach.sheets.writing import Value
 
 Place = tuple[int, int]  # a row and a column, from 0
@@ -71,6 +72,12 @@ class OwnWorkbook:
             if column >= width and not cell.has_style:
                 cell._style = copy(sheet.cell(row + 1, width)._style)
                 cell.number_format = "General"
+        # One entry may set several columns, and Excel refuses a file in which two overlap.
+        last_set = max((one.max or 0 for one in sheet.column_dimensions.values()), default=0)
+        for (_, column), value in values.items():
+            if column >= max(width, last_set):
+                size = sheet.column_dimensions[get_column_letter(column + 1)]
+                size.width = max(size.width, min(text_width(str(value)) + 2, 60))
 
     def as_bytes(self) -> bytes:
         """Return the file. It holds no time of saving, so the same cells give the same bytes."""

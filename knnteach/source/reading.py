@@ -13,7 +13,7 @@ from knnteach.source.headings import check_headings, title_and_marks
 from knnteach.source.model import LabStatement, Question, Source, Task
 from knnteach.source.rubrics import model_answer_and_rubric
 
-TAGS = ["exercise", "bans", "question", "answer", "rubric", "files", "instructor"]
+TAGS = ["exercise", "lesson", "bans", "question", "answer", "rubric", "files", "instructor"]
 PICTURE = re.compile(r"""!\[[^\]]*\]\(<?([^)>"]+?)>?(?: +"[^"]*")?\)|<img [^>]*src=["']([^"']+)""")
 
 

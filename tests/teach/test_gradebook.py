@@ -1,10 +1,15 @@
 """Several labs become one sheet, on the teacher's own roster."""
 
 import csv
+import io
 
 import openpyxl
 import pytest
 from classroom import Classroom, read_csv
+from openpyxl.chart import BarChart
+from openpyxl.styles import Font
+
+from knnteach.sheets.workbook import OwnWorkbook
 
 ROSTER = """\
 2023级 机器学习 成绩登记表,,
@@ -116,3 +121,82 @@ def test_mistakes_are_explained(term):
     room.out = room.work
     gradebook([room], status=1)
     assert "holds no results" in room.said
+
+
+@pytest.fixture
+def workbook(term):
+    """His own form: a merged title, two rows of headings, formulas and a second tab."""
+    book = openpyxl.Workbook()
+    tab = book.active
+    for row in [
+        [],
+        [None, "成绩登记表"],
+        [None, "学号", "姓名", "实验成绩", None, "总评"],
+        [None, None, None, "实验一", "报告"],
+        [None, int(ZHAO), "赵六", None, None, "=D5+E5"],
+        [None, "007", "张三", 5, "=1+1", "=D6+E6"],
+        [None, LI, "李四", None, None, "=D7+E7"],
+    ]:
+        tab.append(row)
+    for cells in "B2:F2", "B3:B4", "C3:C4", "D3:E3", "F3:F4":
+        tab.merge_cells(cells)
+    tab["D5"].font, tab.column_dimensions["B"].width = Font(bold=True), 31
+    book.create_sheet("说明")["A1"] = "=Sheet!F5"
+    book.save(term[0].folder / "form.xlsx")
+    return term[0].folder / "form.xlsx"
+
+
+def filled(term, roster, *options, name="term.xlsx", status=0):
+    room, out = term[0], roster.with_name(name)
+    words = [*(lab.out for lab in term), "--roster", roster, "--out", out, *options]
+    assert room.run("gradebook", *words) == status, room.said
+    return None if status else openpyxl.load_workbook(out)
+
+
+def values(book, cells):
+    return [[one.value for one in row] for row in book.active[cells]]
+
+
+def test_his_workbook_keeps_its_form_and_his_column_is_filled(term, workbook):
+    before = workbook.read_bytes()
+    filled(term, workbook)
+    book = filled(term, workbook)
+    assert values(book, "D4:H7") == [
+        ["实验一", "报告", None, "实验二", "total"],
+        [6, None, "=D5+E5", 9, 15],
+        [5, "=1+1", "=D6+E6", "absent", 0],
+        ["ungraded", None, "=D7+E7", 10, "ungraded"],
+    ]
+    tab = book.active
+    assert tab["D5"].font.bold and tab.column_dimensions["B"].width == 31
+    assert len(tab.merged_cells.ranges) == 5 and book["说明"]["A1"].value == "=Sheet!F5"
+    assert "Sheet!D6 (5 → 0)" in term[0].said and "charts" not in term[0].said
+    assert workbook.read_bytes() == before and not list(workbook.parent.glob("*-earlier*"))
+
+
+def test_named_columns_and_overwriting_in_place(term, workbook):
+    before = workbook.read_bytes()
+    options = ["--column", "实验一", "报告", "--overwrite"]
+    book = filled(term, workbook, *options, name=workbook.name)
+    assert values(book, "D5:E6") == [[6, 9], [0, "=1+1"]]
+    assert "overwritten: Sheet!D6 (5 → 0)" in term[0].said and "E6 (=1+1 →" in term[0].said
+    assert workbook.with_stem("form-earlier").read_bytes() == before
+    assert filled(term, workbook, *options, name=workbook.name).active.max_column == 8
+    for headings in ["实验一"], ["实验一", "无"], ["报告", "报告"], ["学号", "报告"]:
+        filled(term, workbook, "--column", *headings, status=1)
+
+
+def test_he_is_told_of_a_chart_and_text_stays_text(term, workbook):
+    book = openpyxl.load_workbook(workbook)
+    book.active.add_chart(BarChart(), "K1")
+    book.save(workbook)
+    own = OwnWorkbook(workbook)
+    own.fill("Sheet", {(4, 6): "=1+1\x07"}, 6)
+    cell = openpyxl.load_workbook(io.BytesIO(own.as_bytes())).active["G5"]
+    assert (cell.value, cell.data_type) == ("=1+1", "s") and "has charts" in own.notes[0]
+
+
+def test_a_named_column_of_a_csv_roster(term):
+    roster = f"学号,甲,乙,平时\n{ZHAO},,,\n"
+    table = cells(gradebook(term, "--column", "乙", "甲", "平时", roster=roster))
+    assert table[1][1:4] == ["9", "6", "15"]

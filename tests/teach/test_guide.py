@@ -30,6 +30,7 @@ def test_its_table_has_each_labs_marks():
     assert len(rows) == len(list(FOLDER.glob("lab*.ipynb")))
     for lab, automatic, written in rows:
         source = find_source(lab, FOLDER)
+        assert all(task.text.tags["lesson"].isdigit() for task in source.tasks.values())
         assert (source.max_score, source.max_total) == (
             int(automatic),
             int(automatic) + int(written),

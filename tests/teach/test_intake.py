@@ -104,7 +104,7 @@ def test_ids_in_paths_and_unreadable_against_absent(room):
         "2023010106.zip": ("2023010106", ""),
         "20230101071.ipynb": ("", "6"),
     }
-    assert "Missing: 2023010107, 2023010108\n" in room.said
+    assert "Missing: 2023010107 学生7, 2023010108 学生8\n" in room.said
     assert "not read: 2023010101.pdf\n" in room.said and "held" not in room.said
 
 

@@ -33,6 +33,13 @@ class TestAFolderMarkedWithVersion01:
             assert f"{comment} 1" in room.feedback(name) and f"{comment} 2" in room.feedback(name)
         assert not list(room.out.rglob("*-edited*")) and "Edited" not in room.said
 
+    def test_its_pages_are_kept_as_he_left_them(self, room):
+        page = next(room.out.glob("feedback/*"))
+        page.write_bytes(b"my own words")
+        room.grade()
+        assert (room.out / "kept/feedback" / page.name).read_bytes() == b"my own words"
+        assert not page.exists()
+
     def test_it_regrades_with_every_mark_and_comment(self, room):
         before = (room.out / "marks.csv").read_bytes()
         rows = room.grade("--jobs", 1, for_real=True)
