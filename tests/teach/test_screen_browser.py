@@ -75,6 +75,7 @@ def saved(room, page):
     }
 
 
+@pytest.mark.slow
 def test_a_class_is_marked_with_keys(room, start, tab):
     firsts = {
         "s01": "Mine, by s01.",

@@ -1,6 +1,7 @@
 """Rubrics, and the marks of the marking screen in the record, without a browser."""
 
 import json
+import re
 import shutil
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -9,10 +10,12 @@ from pathlib import Path
 import pytest
 from classroom import cell, read_csv
 from lab_support import LABS, solutions
+from made_up_language import english_in, shown_text
 
 from knnteach.batch import renew_results
 from knnteach.record.folder import locked
 from knnteach.screen.marking import Change, Marking
+from knnteach.screen.server import TEMPLATES
 from knnteach.source import read_source
 
 RUBRIC = "- Names the cause (1.5 marks)\n- Gives an\n  example（0.5 分）\n\nNot enough: a guess."
@@ -192,11 +195,28 @@ def test_a_damaged_file_of_marks_stops_the_grader(room, marking):
 
 
 @pytest.mark.parametrize("version", ["0.1.0", "0.2.0"])
-def test_an_older_folder_is_told_what_to_run(room, version):
+def test_an_older_folder_opens_once_it_is_graded_again(room, version):
     zipfile.ZipFile(Path(__file__).with_name(f"marked-with-{version}.zip")).extractall(room.folder)
-    folder = next(room.folder.rglob("grades.csv")).parent
-    assert room.run("mark", folder) == 1
-    assert f'SUBMISSIONS --out "{folder}"' in room.said
+    room.work, room.out = room.folder / "work", room.folder / "results"
+    if version == "0.1.0":
+        room.source = solutions().path
+    assert room.run("mark", room.out) == 1
+    assert f'knnlab grade lab1 SUBMISSIONS --out "{room.out}"' in room.said
+
+    before = {mark for mark in first_marks(room).values() if mark}
+    marking = Marking(room.out)
+    answers = marking.questions()[0]["answers"]
+    assert {f"{one['value']:g}" for one in answers if one["value"] is not None} == before
+    assert all(marking.work(one["key"])["cells"] for one in answers)
+    changes = {one["key"]: Change(one["version"], 0.25, "", {}) for one in answers}
+    assert not marking.save(changes)["refused"]
+    assert set(first_marks(room).values()) - {""} == {"0.25"}
+
+
+def test_the_page_is_in_the_teachers_language(made_up_language):
+    page = TEMPLATES.get_template("screen.html").render(title="", hide_names=0, nonce="", xsrf="")
+    said = json.loads(re.search(r"const SAY = (.*);", page)[1]).values()
+    assert english_in(" ".join([shown_text(page), *said]), ["Enter all mark most"]) == set()
 
 
 def test_a_wrong_path_is_refused_and_not_made(room):
