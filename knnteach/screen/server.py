@@ -51,7 +51,7 @@ class ScreenHandler(JupyterHandler):
     def write_error(self, status_code: int, **details: Any) -> None:
         error = details["exc_info"][1]
         is_refusal = isinstance(error, web.HTTPError)
-        self.set_header("Content-Type", "text/plain; charset=utf-8")
+        self.set_header("Content-Type", "text/plain; charset=utf-8")  # not a message
         self.finish(
             tr("Open the address that `knnlab mark` printed.") if is_refusal else str(error)
         )
@@ -123,9 +123,8 @@ async def serve(marking: Marking, hide_names: bool, opens_browser: bool) -> None
     with TemporaryDirectory(ignore_cleanup_errors=True) as private:
         if opens_browser:  # through a file, as other users can read a browser's command line
             link = Path(private, "mark.html")
-            link.write_text(
-                f'<meta http-equiv="refresh" content="0;url={address}">', "ascii"
-            )  # not a message
+            page = f'<meta http-equiv="refresh" content="0;url={address}">'  # not a message
+            link.write_text(page, encoding="ascii")
             Thread(target=webbrowser.open, args=[link.as_uri()], daemon=True).start()
         try:
             await finished.wait()
