@@ -155,6 +155,10 @@ class Renderer:
         except OSError as error:
             raise ValueError(f"{error.strerror}: {path}") from error
 
+    def tidied(self, html: str) -> str:
+        """Return HTML as it is to be parsed. A subclass may distrust it."""
+        return html
+
     def read(self, path: Path) -> bytes:
         return path.read_bytes()
 
@@ -173,7 +177,7 @@ class SelfContained(HTMLParser):
         self.open = [("", "", True)]  # each open element's name, its end tag, and if it is shown
 
     def of(self, html: str) -> str:
-        self.feed(html)
+        self.feed(self.renderer.tidied(html))
         self.close()
         while self.open[1:]:  # so that no cell can swallow the next
             self.handle_endtag(self.open[-1][0])

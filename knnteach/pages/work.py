@@ -27,17 +27,23 @@ from knnteach.outcomes import NotGraded
 
 LONGEST_TEXT = 20_000  # characters of a cell or of an output, pictures aside
 LONGEST_TABLE = 200_000  # characters of an HTML output
-MOST_TAGS = 100_000  # in a notebook. Later cells are left plain
+MOST_CELLS, MOST_TAGS = 2_000, 100_000  # in a notebook. What comes later is left plain
+MOST_OUTPUTS = 200  # of a cell
 LARGEST = 30_000_000  # characters in a notebook, with its pictures
 MATHML = {"math", "merror", "mfrac", "mi", "mn", "mo", "mover", "mpadded", "mphantom", "mroot"}
 MATHML |= {"mrow", "mspace", "msqrt", "mstyle", "msub", "msubsup", "msup", "mtable", "mtd"}
 MATHML |= {"mtext", "mtr", "munder", "munderover"}
 LAYOUT = {"colspan", "rowspan", "start", "display", "displaystyle", "mathvariant", "columnalign"}
 LAYOUT |= {"accent", "fence", "form", "linethickness", "lspace", "rspace", "stretchy", "width"}
+ALLOWED: dict[str, Any] = {
+    "tags": (nh3.ALLOWED_TAGS | MATHML) - {"a", "area", "map", "details", "summary"},
+    "clean_content_tags": {"script", "style", "svg"},
+    "attributes": {"*": LAYOUT, "img": {"src", "alt"}},
+}
+# Python's own parser takes minutes over some broken HTML, so it gets only what this has mended.
+TIDIER = nh3.Cleaner(**ALLOWED, url_schemes={"attachment", "data", "file", "http", "https"})
 SANITISER = nh3.Cleaner(
-    tags=(nh3.ALLOWED_TAGS | MATHML) - {"a", "area", "map", "details", "summary"},
-    clean_content_tags={"script", "style", "svg"},
-    attributes={"*": LAYOUT, "img": {"src", "alt"}},
+    **ALLOWED,
     attribute_filter=lambda _, name, value: (
         None if name == "src" and not DATA_URL.fullmatch(value) else value
     ),
@@ -64,6 +70,7 @@ class WorkRenderer(Renderer):
     deepest: float = 100
     files: Mapping[str, bytes] = field(default_factory=dict)
     size: int = 0  # of what has been drawn
+    tags: int = 0
 
     def markdown(self, text: str, attachments: Mapping[str, Bundle] | None = None) -> Markup:
         if not MAY_HOLD_PICTURE.search(text):
@@ -72,6 +79,12 @@ class WorkRenderer(Renderer):
 
     def html(self, html: str) -> Markup:
         return Markup(SANITISER.clean(super().html(html)))
+
+    def tidied(self, html: str) -> str:
+        self.tags += html.count("<")
+        if self.tags > MOST_TAGS:
+            raise ValueError
+        return TIDIER.clean(html)
 
     def picture(self, address: str, attachments: Mapping[str, Bundle]) -> str:
         if self.size > LARGEST:  # she may show one large picture many times
@@ -98,14 +111,13 @@ def drawn_cells(notebook: bytes, files: Mapping[str, bytes]) -> list[DrawnCell]:
         cells = notebook_cells(notebook)
     except NotGraded:
         return [DrawnCell(Cell(1, "", "raw", ""), FRAME.format(_cut_note()))]
-    renderer, tags, drawn = WorkRenderer(files=files, room=300_000), 0, []
+    renderer, drawn = WorkRenderer(files=files, room=300_000), []
     for cell, stored in zip(cells, json.loads(notebook)["cells"], strict=True):
         size = renderer.size
-        html = _drawn(cell, stored.get("outputs"), renderer) if tags < MOST_TAGS else None
+        html = _drawn(cell, stored.get("outputs"), renderer) if cell.number <= MOST_CELLS else None
         if html is None or size + len(html) > LARGEST:
             html = _plain(cell.text) + _cut_note()
         renderer.size = max(renderer.size, size + len(html))
-        tags += html.count("<")
         drawn.append(DrawnCell(cell, FRAME.format(html) if html else html))
     return drawn
 
@@ -122,8 +134,8 @@ def _drawn(cell: Cell, outputs: Any, renderer: WorkRenderer) -> Markup | None:
     try:
         stored |= {"metadata": {}, "outputs": outputs or []}
         (node,) = rejoin_lines(nbformat.from_dict({"cells": [stored]})).cells
-        cuts = [_cut(node, "source"), len(node.outputs) > 200]
-        del node.outputs[200:]
+        cuts = [_cut(node, "source"), len(node.outputs) > MOST_OUTPUTS]
+        del node.outputs[MOST_OUTPUTS:]
         for output in node.outputs:
             # An explorer's metadata would have its every picture worked out again.
             output.metadata = dict.fromkeys({PASSING} & set(output.get("metadata", {})))

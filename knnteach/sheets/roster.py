@@ -39,8 +39,16 @@ class ClassList:
 
     def headed(self, heading: re.Pattern[str]) -> list[int]:
         """Return the columns that have such a heading."""
-        headings = [] if self.header is None else self.grid[self.header]
-        return [at for at, cell in enumerate(headings) if heading.fullmatch(normalised_id(cell))]
+        return [at for at, cell in enumerate(self.headings) if heading.fullmatch(cell)]
+
+    @property
+    def headings(self) -> list[str]:
+        """The row that has the ids' heading, even if a row of units or notes lies below it."""
+        above = self.grid[: 0 if self.header is None else self.header + 1]
+        rows = [[*map(normalised_id, row)] for row in reversed(above)]
+        return next(
+            iter([row for row in rows if STUDENT_ID.fullmatch(row[self.column])] or rows), []
+        )
 
 
 def read_roster(path: Path) -> dict[str, Grid]:
@@ -77,7 +85,7 @@ def with_students(roster: Roster, lists: Mapping[str, ClassList]) -> Roster:
     sections: dict[str, str] = {}
     for tab, one in lists.items():
         # A teaching class (教学班) may join several of the classes by which work is archived.
-        columns = sorted(one.headed(SECTION), key=lambda at: "教" in one.grid[one.header or 0][at])
+        columns = sorted(one.headed(SECTION), key=lambda at: "教" in one.headings[at])
         is_section = SECTION_TAB.fullmatch(tab) or (is_split and not DEFAULT_TAB.fullmatch(tab))
         for row, student in one.students.items():
             if columns and one.grid[row][columns[0]]:

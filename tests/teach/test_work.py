@@ -77,5 +77,11 @@ def test_what_is_damaged_or_huge_is_cut_and_the_rest_is_drawn(bad):
     assert CUT in cut and len(cut) < 100_000 and "<strong>Mine" in rest
 
 
+def test_unfinished_tags_and_repeated_pictures_stay_small():
+    repeated = cell("![](attachment:a)" * 1000, attachments={"a": {"image/png": "A" * 10**6}})
+    broken, pictures = drawn(shown(**{"text/html": "<p>Mine" + "<a " * 60_000}), repeated)
+    assert "<p>Mine</p>" in broken and CUT in pictures and len(pictures) < 100_000
+
+
 def test_a_file_that_is_no_notebook():
     assert [CUT in one.html for one in drawn_cells(b"[" * 10_000, {})] == [True]
