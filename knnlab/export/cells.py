@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, ClassVar
 
 from markupsafe import Markup
-from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from knnlab.explorers.saved import exported
 from knnlab.export.markup import Renderer, stored_picture
 from knnlab.export.solutions import blanked, has_solution, worked
 from knnlab.messages import tr
@@ -26,6 +25,7 @@ PROGRESS_BAR = re.compile(r"\[[\d:]+(<[\d:?]+)?, +[\d.?]+ ?(\w+/s|s/\w+)[^\]]*\]
 PROGRESS_WIDGET = re.compile(rf"Progress\(|{PROGRESS_BAR.pattern}")
 INTERACTIVE = re.compile(r"application/vnd\.")  # the media types of widgets, Plotly, Vega, ...
 QUIZ_CALL = re.compile(r"(?m)^quiz\( *(?:lesson *= *)?(\d\d?) *\)")
+ANSI = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")  # a terminal's colours and movements
 VISIBLE = re.compile(r"<img|<svg|(?<!<style)(^|>)\s*[^<\s]")
 
 
@@ -100,6 +100,11 @@ def _highlighted(code: str, renderer: Renderer) -> Markup | None:
         return None
     if not renderer.takes(code):
         return Markup.escape(code)
+    return _coloured(code)
+
+
+@lru_cache(maxsize=512)  # a class's notebooks share most of their code
+def _coloured(code: str) -> Markup:
     return Markup(highlight(code, PythonLexer(), HtmlFormatter(nowrap=True)))
 
 
@@ -124,12 +129,14 @@ def _held(model: str | None, renderer: Renderer) -> list[NotebookNode]:
 
 def _shown_output(output: NotebookNode, renderer: Renderer) -> Output | None:
     if output.output_type == "error":
-        return Text(strip_ansi(f"{output.ename}: {output.evalue}"), error=True)
+        return Text(ANSI.sub("", f"{output.ename}: {output.evalue}"), error=True)
     if PASSING in output.metadata or QUIZ_METADATA in output.metadata:
         return None
-    explorer = exported(output)
-    if explorer is not None:
-        return Html(renderer.html(explorer), explorer=True) if explorer else None
+    if output.metadata:
+        from knnlab.explorers.saved import exported  # which takes seconds, so only when needed
+
+        if (explorer := exported(output)) is not None:
+            return Html(renderer.html(explorer), explorer=True) if explorer else None
     return _richest(output.data, output.metadata, renderer)
 
 
@@ -158,6 +165,6 @@ def _left_out(renderer: Renderer) -> Html:
 
 def _text(printed: str) -> Text | None:
     """Return text as a terminal would leave it, without progress bars."""
-    lines = [line.rstrip("\r").rpartition("\r")[2] for line in strip_ansi(printed).split("\n")]
+    lines = [line.rstrip("\r").rpartition("\r")[2] for line in ANSI.sub("", printed).split("\n")]
     text = "\n".join(line for line in lines if not PROGRESS_BAR.search(line))
     return Text(text.strip("\n")) if text.strip() else None

@@ -15,21 +15,29 @@ PICTURE = re.compile(
 )
 DATA_URL = re.compile(r"data:image/(png|jpeg|gif|webp|bmp|svg\+xml);base64,[\w+/=\s]+")
 IN_PLACE_OF_PICTURE = "[picture]"
+PICTURES_ROOM = 140_000_000  # characters: a notebook and her files, unless she repeats pictures
 ELSEWHERE = ""  # in place of a question's name, for what she wrote under none
 
 
 @dataclass
 class WrittenAnswer:
-    """What a student wrote. `pictures` are data URLs, and `lost` names those not handed in."""
+    """What a student wrote, and the numbers of the `cells` that hold it.
+
+    `pictures` are data URLs, and `lost` names those not handed in.
+    """
 
     text: str = ""
     pictures: list[str] = field(default_factory=list)
     lost: list[str] = field(default_factory=list)
+    cells: list[int] = field(default_factory=list)
+    markdown: str = ""  # the text, with what came from code cells set as code
 
     def add(self, other: "WrittenAnswer") -> None:
         self.text = f"{self.text}\n\n{other.text}".strip()
+        self.markdown = f"{self.markdown}\n\n{other.markdown}".strip()
         self.pictures += other.pictures
         self.lost += other.lost
+        self.cells += other.cells
 
 
 def find_answers(
@@ -50,7 +58,7 @@ def find_answers(
     by_first_line = {cell.text.partition("\n")[0]: cell for cell in handout if cell.text}
     answers = {name: WrittenAnswer() for name in [*questions, ELSEWHERE]}
     unsure: dict[str, WrittenAnswer] = {}
-    question = ELSEWHERE
+    question, room = ELSEWHERE, PICTURES_ROOM
     for cell in cells:
         original = by_id.get(cell.id) or by_first_line.get(cell.text.partition("\n")[0])
         if original or cell.id in question_of:
@@ -66,7 +74,9 @@ def find_answers(
             target = unsure.setdefault(question, WrittenAnswer()) if question else target
         else:
             text = "\n".join(line for line in lines if not line or line not in given)
-        target.add(_with_pictures(text.strip(), cell, files))
+        found = _with_pictures(text.strip(), cell, files, room)
+        room -= sum(map(len, found.pictures))
+        target.add(found)
     for name, answer in unsure.items():
         if not answers[name].text:
             answers[name] = answer
@@ -77,13 +87,18 @@ def _is_all_comment(code: str) -> bool:
     return all(line.lstrip().startswith("#") for line in code.splitlines() if line.strip())
 
 
-def _with_pictures(text: str, cell: Cell, files: Mapping[str, bytes]) -> WrittenAnswer:
-    answer = WrittenAnswer(PICTURE.sub(IN_PLACE_OF_PICTURE, text))
+def _with_pictures(text: str, cell: Cell, files: Mapping[str, bytes], room: int) -> WrittenAnswer:
+    answer = WrittenAnswer(
+        PICTURE.sub(IN_PLACE_OF_PICTURE, text), cells=[cell.number] if text else []
+    )
+    is_code = text and cell.type != "markdown"
+    answer.markdown = f"~~~~~~\n{answer.text}\n~~~~~~" if is_code else answer.text
     for match in PICTURE.finditer(text):
         address = (match["linked"] or match["tagged"]).strip()
-        url = _data_url(address, cell, files)
+        url = _data_url(address, cell, files) if room > 0 else ""
         if DATA_URL.fullmatch(url):
             answer.pictures.append(url)
+            room -= len(url)
         else:
             answer.lost.append(address[:200])
     return answer

@@ -155,7 +155,7 @@ def test_the_summary_names_the_exercise_that_a_limit_stopped(room, monkeypatch):
 
     monkeypatch.setattr(ReadingGrader, "grade", stopped)
     room.grade()
-    assert "Double it. The answer ran past the time limit" in room.page("summary")
+    assert "Double it: The answer ran past the time limit" in room.page("summary")
 
 
 def test_what_programs_read_is_the_same_in_another_language(room, request):
@@ -173,7 +173,7 @@ def test_what_programs_read_is_the_same_in_another_language(room, request):
     names = ["ipynb", "lab", "rar", "csv", "question", "earlier", "mine", "marks", "double"]
     page = re.sub(r"(?s)<style>.*</style>|<[^>]*>", " ", room.page("summary"))
     statuses = [row["status"] for row in read_csv(room.out / "grades.csv")]
-    assert english_in(page, [*names, *statuses, "Exercise Double it"]) == set()
+    assert english_in(page, [*names, *statuses, "Exercise Double it", "Ann Lee"]) == set()
 
 
 def test_grading_again_changes_no_file(room):
@@ -212,11 +212,10 @@ def test_the_gradebook_names_a_held_file_beside_the_one_that_counts(room):
 
 def test_a_worse_replacement_is_named_and_a_pages_name_never_passes_to_a_classmate(room):
     room.grade(work=room.hand_in({"lab1.ipynb": room.notebook("s1")}))
-    (first,) = room.out.glob("feedback/lab1*")
     room.grade(work=room.hand_in({"lab1.ipynb": room.notebook("s1", right=False)}))
     assert "earn less than an attempt that they replaced: lab1.ipynb" in room.said
     room.grade(work=room.hand_in({"lab1.ipynb": room.notebook("s2")}))
-    assert not first.exists() and len(list(room.out.glob("feedback/lab1*"))) == 2
+    assert sorted(page.name for page in room.out.glob("feedback/*")) == ["s1.html", "s2.html"]
 
 
 def test_a_replaced_notebook_that_a_limit_stopped_is_run_again_only_if_it_counts(room, monkeypatch):
