@@ -13,7 +13,6 @@ dependencies:
   - jinja2
   - jupyterlab
   - matplotlib-base
-  - nbconvert-core
   - numpy
   - pandas
   - pillow

@@ -44,7 +44,8 @@ def report_names(grades: list[Grade]) -> dict[Grade, str]:
         names[grade] = "-".join(filter(None, map(safe_name, parts)))
     uses = Counter(name.upper().casefold() for name in names.values())
     for grade, name in names.items():
-        if not name or uses[name.upper().casefold()] > 1:
+        # A submission's name can pass to a classmate's later file, but her page's must not.
+        if not safe_name(owner(grade).id) or uses[name.upper().casefold()] > 1:
             names[grade] = f"{name}-{digest(grade.name + grade.student, 6)}"
     return names
 

@@ -80,7 +80,7 @@ def test_file_names_are_safe_and_distinct(room):
     found = [re.sub(r"^feedback/|(-\w{6})?\.html", "", name) for name in names(room)]
     assert found == ["CON_", "X_1", "held-e", "held-f", "t1", "t2", "unclaimed-d", "x_1"]
     assert len({name.lower() for name in names(room)}) == 8
-    assert cover(room, "held-e")[1:4] == ["", "", ""]
+    assert cover(room, next(room.out.glob("feedback/held-e*")).stem)[1:4] == ["", "", ""]
 
 
 @pytest.mark.parametrize(

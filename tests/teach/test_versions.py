@@ -212,10 +212,11 @@ def test_the_gradebook_names_a_held_file_beside_the_one_that_counts(room):
 
 def test_a_worse_replacement_is_named_and_a_pages_name_never_passes_to_a_classmate(room):
     room.grade(work=room.hand_in({"lab1.ipynb": room.notebook("s1")}))
+    (first,) = room.out.glob("feedback/unclaimed-lab1*")
     room.grade(work=room.hand_in({"lab1.ipynb": room.notebook("s1", right=False)}))
     assert "earn less than an attempt that they replaced: lab1.ipynb" in room.said
     room.grade(work=room.hand_in({"lab1.ipynb": room.notebook("s2")}))
-    assert sorted(page.name for page in room.out.glob("feedback/*")) == ["s1.html", "s2.html"]
+    assert not first.exists() and len(list(room.out.glob("feedback/unclaimed-lab1*"))) == 2
 
 
 def test_a_replaced_notebook_that_a_limit_stopped_is_run_again_only_if_it_counts(room, monkeypatch):
