@@ -40,7 +40,7 @@ class Task:
 
 
 @dataclass
-class Question:
+class WrittenQuestion:
     """A written question. `cells` holds the ids of the cell that asks and the one that answers."""
 
     title: str
@@ -97,7 +97,7 @@ class Source:
     cells: list[SourceCell]
     setup: LabStatement
     tasks: dict[str, Task]
-    questions: dict[str, Question]
+    questions: dict[str, WrittenQuestion]
     files: dict[str, Path]
 
     @property

@@ -10,7 +10,7 @@ from knnlab.export.solutions import MARKER, SOLUTION, blanked, has_solution, is_
 from knnlab.messages import listing, tr, with_commas
 from knnteach.source.cells import TAG, SourceCell, cells_of, first_text, names_in, python_in
 from knnteach.source.headings import check_headings, title_and_marks
-from knnteach.source.model import LabStatement, Question, Source, Task
+from knnteach.source.model import LabStatement, Source, Task, WrittenQuestion
 from knnteach.source.rubrics import model_answer_and_rubric
 
 TAGS = ["exercise", "lesson", "bans", "question", "answer", "rubric", "files", "instructor"]
@@ -256,7 +256,7 @@ def _bans(cell: SourceCell) -> list[str]:
     return bans
 
 
-def _questions(cells: list[SourceCell]) -> dict[str, Question]:
+def _questions(cells: list[SourceCell]) -> dict[str, WrittenQuestion]:
     asking, answers = _tagged(cells, "question"), _tagged(cells, "answer")
     for name in answers.keys() - asking:
         raise answers[name].fault(
@@ -271,7 +271,7 @@ def _questions(cells: list[SourceCell]) -> dict[str, Question]:
         title, marks = title_and_marks(cell)
         model, rubric = model_answer_and_rubric(answers[name], marks)
         ids = [cell.id, answers[name].id]
-        questions[f"question {name}"] = Question(title, marks, ids, model, rubric)
+        questions[f"question {name}"] = WrittenQuestion(title, marks, ids, model, rubric)
     return questions
 
 
