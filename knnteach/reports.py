@@ -154,7 +154,12 @@ def _start_teachers_sheets(report: Report, folder: ResultsFolder) -> str:
     if not to_mark:
         return ""
     sheets = listing(sorted(to_mark))
-    return tr("Mark the written answers in {sheets}, then run this command again.", sheets=sheets)
+    return tr(
+        'Mark the written answers with `knnlab mark "{path}"`. Or mark them in {sheets}, then run '
+        "this command again.",
+        path=folder.path,
+        sheets=sheets,
+    )
 
 
 def _add_platform_sheet(files: Files, report: Report, sheet: GradeSheet | None) -> list[str]:
