@@ -21,7 +21,7 @@ from knnteach.record.adding import add_attempts, other_file
 from knnteach.record.answers import note_answers, update_lab
 from knnteach.record.folder import ResultsFolder, locked
 from knnteach.record.model import Attempt, Record, digest
-from knnteach.record.roster import Roster, grouped
+from knnteach.record.roster import grouped
 from knnteach.reports import Report, write_reports
 from knnteach.resolve import resolve
 from knnteach.resolve.decisions import Decisions
@@ -30,7 +30,7 @@ from knnteach.running.grader import Grader
 from knnteach.running.limits import Limits
 from knnteach.sheets.decisions import read_decisions
 from knnteach.sheets.reading import Grid
-from knnteach.sheets.roster import class_lists, names_on
+from knnteach.sheets.roster import class_lists, with_students
 from knnteach.similarity import similar_pairs
 from knnteach.source import Source
 
@@ -53,6 +53,8 @@ def grade_class(
     settings: Settings,
     roster: dict[str, Grid] | None = None,
     sheet: GradeSheet | None = None,
+    teacher: str | None = None,
+    pdf: bool = False,
 ) -> Report:
     """Grade the work, together with all that was graded into `out` before."""
     with ExitStack() as stack:
@@ -63,6 +65,7 @@ def grade_class(
         record = folder.record
         decisions = read_decisions(out, record)
         new_questions = update_lab(record, source)
+        folder.keep_source(source)
         arrivals = [_attempt(one, work, len(submissions) == 1, folder) for one in submissions]
         scratch.cleanup()
 
@@ -70,10 +73,11 @@ def grade_class(
         everything = [*arrivals, *record.attempts]
         _score(everything, _replaced_loops(record, decisions), source, folder, settings)
         _refuse_another_labs_class(arrivals, work, record)
-        record.roster = Roster(
-            names_on(class_lists(roster, everything).values()) if roster else record.roster.names,
-            tuple(sheet.rows) if sheet else record.roster.accounts,
-        )
+        if roster:
+            record.roster = with_students(record.roster, class_lists(roster, everything))
+        if sheet:
+            record.roster = replace(record.roster, accounts=tuple(sheet.rows))
+        record.teacher = record.teacher if teacher is None else teacher
         if any(not one.digest for one in record.attempts):  # known from 0.1's sheets alone
             reunite(record, _read(arrivals, source, folder)[1], arrivals)
         arrivals += map(other_file, other_files)
@@ -82,13 +86,60 @@ def grade_class(
         cells, answers = _read(record.attempts, source, folder)
         note_answers(record, answers, new_questions)
 
-        grades = resolve(record, decisions)
-        current = [one.attempt for one in current_attempts(grades) if one.attempt in cells]
-        pairs = similar_pairs(source, {attempt.name: cells[attempt] for attempt in current})
-        report = Report(source, record, decisions, grades, set(present), answers, pairs)
-        report.unread = _unread(submissions, other_files, {grade.attempt.path for grade in grades})
-        write_reports(report, folder, sheet)
+        report = _report(source, record, decisions, cells, answers)
+        report.present = set(present)
+        report.unread = _unread(submissions, other_files, {g.attempt.path for g in report.grades})
+        write_reports(report, folder, sheet, pdf_jobs=settings.jobs if pdf else 0)
         return report
+
+
+def renew_results(out: Path) -> Report:
+    """Write a graded folder's sheets and pages from its marks as they are now. Nothing is run."""
+    with locked(out):
+        folder = open_graded(out)
+        record, source = folder.record, folder.kept_source()
+        decisions = read_decisions(out, record)
+        report = _report(source, record, decisions, *_read(record.attempts, source, folder))
+        write_reports(report, folder, None)
+        return report
+
+
+def open_graded(out: Path) -> ResultsFolder:
+    """Return a results folder that holds its lab's source, or say how to make it one."""
+    record = read_record(out) if out.is_dir() else None
+    if not record:
+        raise ValueError(
+            tr(
+                "{path} holds no results. Give the --out folder of `knnlab grade LAB SUBMISSIONS "
+                "--out DIR`.",
+                path=out,
+            )
+        )
+    folder = ResultsFolder(out, record)
+    if not folder.has_source():
+        raise ValueError(
+            tr(
+                "{path} has no copy of its lab, as when an earlier knnlab wrote it. Run `knnlab "
+                'grade {lab} SUBMISSIONS --out "{path}"` once more, as you did before. Your marks '
+                "are kept.",
+                path=out,
+                lab=record.lab,
+            )
+        )
+    return folder
+
+
+def _report(
+    source: Source,
+    record: Record,
+    decisions: Decisions,
+    cells: dict[Attempt, list[Cell]],
+    answers: dict[Attempt, dict[str, WrittenAnswer]],
+) -> Report:
+    grades = resolve(record, decisions)
+    current = [one.attempt for one in current_attempts(grades) if one.attempt in cells]
+    pairs = similar_pairs(source, {attempt.name: cells[attempt] for attempt in current})
+    return Report(source, record, decisions, grades, set(), answers, pairs)
 
 
 def _open(out: Path, lab: str) -> ResultsFolder:

@@ -12,6 +12,7 @@ from typing import Any
 from knnlab.export.solutions import blanked
 from knnlab.messages import tr
 from knnteach.source.cells import SourceCell, names_in
+from knnteach.source.rubrics import Rubric
 
 COMMENT = re.compile(r"(?s) *<!--.*?-->")
 TOTAL = re.compile(r"\{\{ *(\w+_marks) *\}\}")
@@ -39,13 +40,14 @@ class Task:
 
 
 @dataclass
-class Question:
+class WrittenQuestion:
     """A written question. `cells` holds the ids of the cell that asks and the one that answers."""
 
     title: str
     marks: float
     cells: list[str]
     model_answer: str
+    rubric: Rubric
 
 
 @dataclass
@@ -95,7 +97,7 @@ class Source:
     cells: list[SourceCell]
     setup: LabStatement
     tasks: dict[str, Task]
-    questions: dict[str, Question]
+    questions: dict[str, WrittenQuestion]
     files: dict[str, Path]
 
     @property
@@ -113,8 +115,9 @@ class Source:
 
     @property
     def fingerprint(self) -> str:
-        """Changes whenever a cell's text or a data file does."""
-        parts = [cell.text.encode(errors="replace") for cell in self.cells]
+        """Changes whenever a cell's text or a data file does, apart from model answers."""
+        cells = [cell for cell in self.cells if "answer" not in cell.tags]
+        parts = [cell.text.encode(errors="replace") for cell in cells]
         parts += [path.read_bytes() for path in self.files.values()]
         return hashlib.sha256(b"\0".join(parts)).hexdigest()
 

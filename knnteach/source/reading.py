@@ -10,9 +10,10 @@ from knnlab.export.solutions import MARKER, SOLUTION, blanked, has_solution, is_
 from knnlab.messages import listing, tr, with_commas
 from knnteach.source.cells import TAG, SourceCell, cells_of, first_text, names_in, python_in
 from knnteach.source.headings import check_headings, title_and_marks
-from knnteach.source.model import LabStatement, Question, Source, Task
+from knnteach.source.model import LabStatement, Source, Task, WrittenQuestion
+from knnteach.source.rubrics import model_answer_and_rubric
 
-TAGS = ["exercise", "bans", "question", "answer", "files", "instructor"]
+TAGS = ["exercise", "lesson", "bans", "question", "answer", "rubric", "files", "instructor"]
 PICTURE = re.compile(r"""!\[[^\]]*\]\(<?([^)>"]+?)>?(?: +"[^"]*")?\)|<img [^>]*src=["']([^"']+)""")
 
 
@@ -129,6 +130,8 @@ def _check_tags(cell: SourceCell) -> None:
         raise cell.fault(tr("It has the tags of two parts. Give each a cell of its own."))
     if "bans" in cell.tags and "exercise" not in cell.tags:
         raise cell.fault(tr("It has bans, which belong in the cell with the exercise's tag."))
+    if "rubric" in cell.tags and "answer" not in cell.tags:
+        raise cell.fault(tr("It has a rubric, which belongs in the cell of the model answer."))
 
 
 def _by_name(pairs: list[tuple[str, SourceCell]], marker: str) -> dict[str, SourceCell]:
@@ -253,7 +256,7 @@ def _bans(cell: SourceCell) -> list[str]:
     return bans
 
 
-def _questions(cells: list[SourceCell]) -> dict[str, Question]:
+def _questions(cells: list[SourceCell]) -> dict[str, WrittenQuestion]:
     asking, answers = _tagged(cells, "question"), _tagged(cells, "answer")
     for name in answers.keys() - asking:
         raise answers[name].fault(
@@ -266,8 +269,9 @@ def _questions(cells: list[SourceCell]) -> dict[str, Question]:
                 tr("It needs a cell with <!-- answer: {name} --> and a model answer.", name=name)
             )
         title, marks = title_and_marks(cell)
-        model = TAG.sub("", answers[name].text).strip()
-        questions[f"question {name}"] = Question(title, marks, [cell.id, answers[name].id], model)
+        model, rubric = model_answer_and_rubric(answers[name], marks)
+        ids = [cell.id, answers[name].id]
+        questions[f"question {name}"] = WrittenQuestion(title, marks, ids, model, rubric)
     return questions
 
 
