@@ -116,7 +116,7 @@ def test_the_gradebook_says_when_her_page_is_out_of_date(room, row):
 def test_the_reminder_to_mark_stays_until_it_is_done(room):
     late(room, "late.ipynb", "s02")
     room.grade()
-    assert "Mark the written answers in marks-2.csv," in room.said
+    assert "mark them in marks-2.csv," in room.said
     room.mark("0", name="marks-2.csv")
     room.grade()
     assert "Mark the" not in room.said
