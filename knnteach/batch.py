@@ -10,7 +10,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from knnlab.messages import sentences, tr
-from knnteach.cells import Cell, handout_cells, notebook_cells
+from knnteach.cells import Cell, handout_for, notebook_cells
 from knnteach.intake.files import BadWork
 from knnteach.intake.submissions import Submission, find_submissions, is_lone_notebook
 from knnteach.intake.written import WrittenAnswer, find_answers
@@ -139,7 +139,7 @@ def _report(
     grades = resolve(record, decisions)
     current = [one.attempt for one in current_attempts(grades) if one.attempt in cells]
     pairs = similar_pairs(source, {attempt.name: cells[attempt] for attempt in current})
-    return Report(source, record, decisions, grades, set(), answers, pairs)
+    return Report(source.translated, record, decisions, grades, set(), cells, answers, pairs)
 
 
 def _open(out: Path, lab: str) -> ResultsFolder:
@@ -237,12 +237,12 @@ def _read(
     attempts: list[Attempt], source: Source, folder: ResultsFolder
 ) -> tuple[dict[Attempt, list[Cell]], dict[Attempt, dict[str, WrittenAnswer]]]:
     """Return the cells and the written answers of each notebook that holds the lab."""
-    handout, questions, cells = handout_cells(source), folder.record.question_cells, {}
+    questions, cells = folder.record.question_cells, {}
     for one in attempts:
         if folder.has_copy(one) and not one.has_problem(ProblemKind.WRONG_LAB):
             with suppress(NotGraded):
                 cells[one] = notebook_cells(folder.kept(one.digest))
     return cells, {
-        one: find_answers(hers, handout, questions, folder.files_beside(one))
+        one: find_answers(hers, handout_for(hers, source), questions, folder.files_beside(one))
         for one, hers in cells.items()
     }

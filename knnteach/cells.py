@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from knnteach.outcomes import NotGraded, Problem, ProblemKind
@@ -29,8 +30,25 @@ def notebook_cells(notebook: bytes) -> list[Cell]:
         raise NotGraded(Problem(ProblemKind.DAMAGED)) from None
 
 
+@lru_cache(maxsize=8)
 def handout_cells(source: Source) -> list[Cell]:
     return [_cell(number, cell) for number, cell in enumerate(source.handout()["cells"], 1)]
+
+
+def edition_of(cells: list[Cell], source: Source) -> Source:
+    """Return the edition with most lines in her notebook. A tie goes to the teacher's language."""
+    hers = {line for cell in cells for line in cell.text.splitlines()}
+
+    def lines_shared(edition: Source) -> int:
+        given = {line for cell in handout_cells(edition) for line in cell.text.splitlines()}
+        return len(hers & given)
+
+    return max([source.translated, *source.editions.values()], key=lines_shared)
+
+
+def handout_for(cells: list[Cell], source: Source) -> list[Cell]:
+    """Return the cells that a student was given, in her own language."""
+    return handout_cells(edition_of(cells, source))
 
 
 def _cell(number: int, stored: dict) -> Cell:

@@ -57,7 +57,7 @@ def handout_files(source: Source, checks: dict[str, Check], out: Path) -> dict[s
     in_package = bundled and (
         bundled == (out / name).resolve() or bundled.read_text("utf-8") == text
     )
-    notebook = source.handout("" if in_package else name)
+    notebook = source.translated.handout("" if in_package else name)
     data = {name: path.read_bytes() for name, path in source.files.items()}
     digests = {name: _digest(content) for name, content in data.items()}
     notebook["metadata"]["knnlab"] = {"cells": _digest_of_cells(notebook), "files": digests}

@@ -14,6 +14,7 @@ from knnlab.labs.forms import OTHER
 from knnlab.labs.judging import guessable
 from knnlab.labs.values import numbers_in, plain, raised, same, seal, with_numbers
 from knnlab.messages import tr
+from knnlab.messages.language import speaking
 from knnteach.source import Source, Task
 from knnteach.source.cells import python_in
 from knnteach.source.execution import Author, blaming, run, run_cells, students_folder
@@ -32,7 +33,9 @@ def make_checks(source: Source, secret: str = "") -> dict[str, Check]:
             with blaming(task.definition):
                 exercise = author.definitions[name].exercise(secret)
             bans = [_in_full(ban, names) for ban in task.bans]
-            exercise = replace(exercise, bans=bans, earlier=earlier, stub=blanked(task.code, name))
+            with speaking(source.language):  # one file of checks serves every edition
+                stub = blanked(task.code, name)
+            exercise = replace(exercise, bans=bans, earlier=earlier, stub=stub)
             # A function is tried among the final variables, as a student's is.
             among = names if exercise.kind == "function" else solved[name]
             key = _key(source, task, author.definitions[name], exercise, among)

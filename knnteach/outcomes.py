@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 
 from knnlab.labs.outcome import Finding, Outcome
+from knnlab.messages import translatable
 
 
 class Stop(StrEnum):
@@ -69,11 +70,11 @@ class NotGraded(Exception):
 class Concern(StrEnum):
     """A reason for the teacher to look at a submission that has a score."""
 
-    SEVERAL_IDS = "several ids"  # not a message
-    NEEDS_PACKAGE = "needs a package"  # not a message
-    OUTSIDE_FAILURE = "something outside an answer failed"  # not a message
-    LIMIT = "stopped by a limit"  # not a message
-    REUSED_NAME = "a name is reused"  # not a message
+    SEVERAL_IDS = translatable("several ids")
+    NEEDS_PACKAGE = translatable("needs a package")
+    OUTSIDE_FAILURE = translatable("something outside an answer failed")
+    LIMIT = translatable("stopped by a limit")
+    REUSED_NAME = translatable("a name is reused")
 
 
 @dataclass(frozen=True)

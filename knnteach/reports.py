@@ -5,6 +5,8 @@ from datetime import date
 from pathlib import PurePosixPath
 
 from knnlab.messages import listing, ntr, tr
+from knnlab.messages.language import speaking
+from knnteach.cells import Cell, edition_of
 from knnteach.intake.written import WrittenAnswer
 from knnteach.outcomes import Pair
 from knnteach.pages.feedback import feedback_page, owner, report_names, safe_name
@@ -36,11 +38,16 @@ class Report:
     decisions: Decisions
     grades: list[Grade]
     present: set[Attempt]  # those that this run was given
+    cells: dict[Attempt, list[Cell]]
     answers: dict[Attempt, dict[str, WrittenAnswer]]
     pairs: list[Pair]
     unread: list[str] = field(default_factory=list)  # files that went with no notebook
     notes: list[str] = field(default_factory=list)
     not_printed: str = ""  # why some of the PDF files that were asked for are lacking
+
+    def edition_of(self, attempt: Attempt) -> Source:
+        """Return the edition in whose language to write to a student."""
+        return edition_of(self.cells.get(attempt, []), self.source)
 
 
 def write_reports(
@@ -114,7 +121,7 @@ def _on_statuses(grades: list[Grade]) -> list[str]:
     notes = [listed(tr("Not graded"), [grade.name for grade in current if grade.result.problem])]
     for code, some in grouped(current, lambda one: [*one.statuses, *one.result.concerns]).items():
         names = [f"{one.student} ({one.name})" if one.student else one.name for one in some]
-        notes.append(listed(str(code).capitalize(), names))
+        notes.append(listed(tr(str(code)).capitalize(), names))
     held = [grade.name for grade in current if grade.held]
     return list(filter(None, [*notes, listed(tr("Held until you settle it in owners.csv"), held)]))
 
@@ -196,13 +203,15 @@ def _add_feedback(files: Files, report: Report, folder: ResultsFolder) -> dict[s
         for one in old:  # version 0.1 noted nothing by which to tell if he has edited it
             if attempt.legacy and (folder.path / one).is_file():
                 replace_file(folder.path / "kept" / one, (folder.path / one).read_bytes())
-        work = []
-        if answers := report.answers.get(attempt, {}):
-            work = drawn_cells(folder.kept(attempt.digest), folder.files_beside(attempt))
+        answers, work = report.answers.get(attempt, {}), []
+        edition = report.edition_of(attempt)
         pdf = PurePosixPath("pdf", safe_name(owner(grade).section), f"{name}.pdf")
-        files[page] = pages[str(pdf)] = feedback_page(
-            grade, report.source, answers, work, _date(grade)
-        )
+        with speaking(edition.language):
+            if answers:
+                work = drawn_cells(folder.kept(attempt.digest), folder.files_beside(attempt))
+            files[page] = pages[str(pdf)] = feedback_page(
+                grade, edition, answers, work, _date(grade)
+            )
     return pages
 
 

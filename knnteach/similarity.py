@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knnteach.cells import Cell, handout_cells
+from knnteach.cells import Cell, handout_cells, handout_for
 from knnteach.chance import Scale, bits_needed, surprise
 from knnteach.intake.written import find_answers
 from knnteach.outcomes import Evidence, Likeness, Pair
@@ -68,7 +68,8 @@ def similar_pairs(source: Source, notebooks: Mapping[str, list[Cell]]) -> list[P
 
 
 def _parts(source: Source, notebooks: list[list[Cell]]) -> list[Part]:
-    handout = handout_cells(source)
+    editions, titled = source.editions.values(), source.translated
+    handout = [cell for edition in editions for cell in handout_cells(edition)]
     given_code = {statement.code for statement in statements_of(handout)}
     given = {Likeness.CODE: given_code, Likeness.PROSE: {cell.text for cell in handout}}
 
@@ -83,15 +84,16 @@ def _parts(source: Source, notebooks: list[list[Cell]]) -> list[Part]:
     solutions = [Cell(0, "", "code", task.code) for task in source.tasks.values()]
     right, *code = [_code(cells, source, given_code) for cells in [solutions, *notebooks]]
     questions = {name: question.cells for name, question in source.questions.items()}
-    prose = [find_answers(cells, handout, questions, {}) for cells in notebooks]
+    prose = [find_answers(cells, handout_for(cells, source), questions, {}) for cells in notebooks]
     parts = [
         part(Likeness.CODE, task.title, right[name], [answers[name] for answers in code])
-        for name, task in source.tasks.items()
+        for name, task in titled.tasks.items()
     ]
-    return parts + [
-        part(Likeness.PROSE, one.title, one.model_answer, [hers[name].text for hers in prose])
-        for name, one in source.questions.items()
-    ]
+    for name, question in titled.questions.items():
+        texts = [hers[name].text for hers in prose]
+        models = dict.fromkeys(edition.questions[name].model_answer for edition in editions)
+        parts.append(part(Likeness.PROSE, question.title, "\n\n".join(models), texts))
+    return parts
 
 
 def _code(cells: list[Cell], source: Source, given: set[str]) -> dict[str, str]:

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 from knnlab.messages import tr
+from knnlab.messages.language import speaking
 
 LONGEST_NOTE = 400
 
@@ -108,7 +109,9 @@ def run(args: argparse.Namespace) -> None:
 
     if args.gradescope:
         upload = [grade for grade in report.grades if grade.attempt in report.present]
-        gradescope.write(args.gradescope, gradescope.results_of(upload, source))
+        edition = report.edition_of(upload[0].attempt) if upload else report.source
+        with speaking(edition.language):
+            gradescope.write(args.gradescope, gradescope.results_of(upload, edition))
     current = current_attempts(report.grades)
     graded = sum(grade.result.score is not None for grade in current)
     print(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import ceil
 from statistics import fmean, median
 
+from knnlab.labs.findings_text import from_checks
 from knnlab.messages import translatable
 from knnteach.cells import handout_cells
 from knnteach.intake.written import ELSEWHERE, WrittenAnswer
@@ -154,7 +155,7 @@ def _mistakes(graded: list[Grade]) -> Counter[tuple[str, str]]:
     for grade in graded:
         for name, answer in grade.result.answers.items():
             if answer.diagnosis.fault not in ("", "blank"):
-                hints = answer.diagnosis.hints or [comment_on(answer)[0]]
+                hints = [*map(from_checks, answer.diagnosis.hints)] or [comment_on(answer)[0]]
                 counts.update((name, hint) for hint in hints)
     return counts
 

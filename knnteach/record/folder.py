@@ -15,6 +15,7 @@ from knnlab.export.names import unused
 from knnlab.messages import tr
 from knnteach.record.model import Attempt, Record, digest
 from knnteach.source import Source, read_source
+from knnteach.source.translation import catalogue_beside
 
 RECORD = "record.json"
 FORMAT = 2
@@ -86,6 +87,9 @@ class ResultsFolder:
 
     def keep_source(self, source: Source) -> None:
         files = {"source.ipynb": source.path, **source.files}
+        for language in source.editions:
+            if (catalogue := catalogue_beside(source.path, language)).is_file():
+                files[f"{language}/source.po"] = catalogue
         self.record.source = {name: self.keep(path) for name, path in files.items()}
 
     def has_source(self) -> bool:

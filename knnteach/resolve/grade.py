@@ -1,8 +1,10 @@
 """What one attempt comes to for one student."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from knnlab.messages import translatable
 from knnteach.outcomes import Result
 from knnteach.record.model import Attempt, Legacy, Record, Words
 from knnteach.record.roster import Account, Sender
@@ -10,15 +12,15 @@ from knnteach.resolve.decisions import Adjustment, Mark
 
 
 class Status(StrEnum):
-    """What the sheets say of whose an attempt is. Programs read these, in every language."""
+    """What the sheets say of whose an attempt is. Sheets have the English in every language."""
 
-    DUPLICATE = "duplicate id"  # not a message
-    CONFLICT = "id and sender disagree"  # not a message
-    UNKNOWN_SENDER = "sender not on the sheet"  # not a message
-    NO_ID = "no student id"  # not a message
-    NOT_ON_ROSTER = "not on the roster"  # not a message
-    FROM_SENDER = "id taken from the sender"  # not a message
-    SET_ASIDE = "set aside"  # not a message
+    DUPLICATE = translatable("duplicate id")
+    CONFLICT = translatable("id and sender disagree")
+    UNKNOWN_SENDER = translatable("sender not on the sheet")
+    NO_ID = translatable("no student id")
+    NOT_ON_ROSTER = translatable("not on the roster")
+    FROM_SENDER = translatable("id taken from the sender")
+    SET_ASIDE = translatable("set aside")
 
 
 @dataclass(eq=False)
@@ -81,13 +83,20 @@ class Grade:
 
     @property
     def status(self) -> str:
-        codes = ["graded", *self.statuses, *self.result.concerns]
-        if problem := self.result.problem:
-            codes[0] = f"not graded: {problem.kind.replace('_', ' ')}"  # not a message
-            codes[0] += f" ({problem.detail})" if problem.detail else ""
-        if self.by_hand is not None:
-            codes.append("total given by hand")  # not a message
-        return "; ".join([*codes, "held"] if self.held else codes)
+        return self.status_in(str)
+
+    def status_in(self, words: Callable[[str], str]) -> str:
+        """Return the status with each code put into `words`, which is `tr` for a page."""
+        problem = self.result.problem
+        first = translatable("not graded") if problem else translatable("graded")
+        codes = [first, *self.statuses, *self.result.concerns]
+        codes += [translatable("total given by hand")] if self.by_hand is not None else []
+        codes += [translatable("held")] if self.held else []
+        shown = [words(code) for code in codes]
+        if problem:
+            shown[0] += f": {problem.kind.replace('_', ' ')}"
+            shown[0] += f" ({problem.detail})" if problem.detail else ""
+        return "; ".join(shown)
 
     @property
     def written_marks(self) -> dict[str, float]:

@@ -6,7 +6,7 @@ from typing import Any
 from markupsafe import Markup
 
 from knnlab.messages import tr
-from knnteach.cells import handout_cells
+from knnteach.cells import edition_of, handout_cells
 from knnteach.intake.written import ELSEWHERE, find_answers
 from knnteach.pages.work import DrawnCell, drawn_cells, drawn_text
 from knnteach.record.folder import ResultsFolder
@@ -16,17 +16,17 @@ from knnteach.source import Source
 
 
 def drawn_question(source: Source, name: str) -> dict[str, Any]:
-    question = source.questions[name]
+    question, keys = source.translated.questions[name], source.questions[name].rubric.points
     return {
         "name": name,
         "title": question.title,
         "most": question.marks,
-        "text": drawn_text(_asked(source, name)),
+        "text": drawn_text(_asked(source.translated, name)),
         "model": drawn_text(question.model_answer),
         "advice": drawn_text(question.rubric.advice),
         "points": [
-            {"text": text, "html": drawn_text(text), "marks": marks}
-            for text, marks in question.rubric.points.items()
+            {"text": key, "html": drawn_text(text), "marks": keys[key]}  # a tick is kept by `key`
+            for key, text in zip(keys, question.rubric.points, strict=True)
         ],
     }
 
@@ -40,6 +40,7 @@ def drawn_work(grade: Grade, name: str, folder: ResultsFolder, source: Source) -
         files = folder.files_beside(attempt)
         cells = drawn_cells(folder.kept(attempt.digest), files)
         read = [one.cell for one in cells]
+        source = edition_of(read, source)
         hers = find_answers(read, handout_cells(source), record.question_cells, files)
         if not words.text and hers[ELSEWHERE].text:
             notes.append(

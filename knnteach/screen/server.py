@@ -61,7 +61,7 @@ class PageHandler(ScreenHandler):
     @web.authenticated
     def get(self) -> None:
         page = TEMPLATES.get_template("screen.html").render(
-            title=self.settings["marking"].source.title,
+            title=self.settings["marking"].source.translated.title,
             hide_names=self.settings["hide_names"],
             nonce=self.nonce,
             xsrf=self.xsrf_token.decode(),

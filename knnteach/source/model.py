@@ -5,14 +5,16 @@ import hashlib
 import io
 import re
 from contextlib import redirect_stdout, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from knnlab.export.solutions import blanked
 from knnlab.messages import tr
+from knnlab.messages.language import ENGLISH, current_language, speaking
 from knnteach.source.cells import SourceCell, names_in
 from knnteach.source.rubrics import Rubric
+from knnteach.source.translation import with_language_set
 
 COMMENT = re.compile(r"(?s) *<!--.*?-->")
 TOTAL = re.compile(r"\{\{ *(\w+_marks) *\}\}")
@@ -88,9 +90,12 @@ class LabStatement:
         return text
 
 
-@dataclass
+@dataclass(eq=False)
 class Source:
-    """One lab. `files` holds its data files, by their paths from the notebook's folder."""
+    """One lab. `files` holds its data files, by their paths from the notebook's folder.
+
+    `editions` holds it in each language, for its words alone. Marks come from the source itself.
+    """
 
     name: str
     path: Path
@@ -99,6 +104,13 @@ class Source:
     tasks: dict[str, Task]
     questions: dict[str, WrittenQuestion]
     files: dict[str, Path]
+    language: str = ENGLISH
+    editions: dict[str, "Source"] = field(default_factory=dict, repr=False)
+
+    @property
+    def translated(self) -> "Source":
+        """The edition in the current language."""
+        return self.editions[current_language()]
 
     @property
     def title(self) -> str:
@@ -158,10 +170,14 @@ class Source:
             copy |= {"execution_count": None, "outputs": []}
             text = self.setup.for_students(checks) if cell is self.setup.cell else cell.text
             names = [name for name, task in self.tasks.items() if task.solution is cell]
-            text = blanked(text, *names)
+            with speaking(self.language):
+                text = blanked(text, *names)
+                text = with_language_set(text) if cell is self.setup.cell else text
         elif "answer" in cell.tags:
-            number = cell.tags["answer"]
-            text = f"*Replace this line with your answer to question {number}.*"  # not a message
+            with speaking(self.language):
+                text = tr(
+                    "*Replace this line with your answer to question {n}.*", n=cell.tags["answer"]
+                )
         else:
             text = COMMENT.sub("", cell.text).strip()
             text = TOTAL.sub(lambda found: self._total(cell, found[1]), text)

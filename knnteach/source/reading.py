@@ -3,15 +3,18 @@
 import ast
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from urllib.parse import unquote
 
 from knnlab.export.solutions import MARKER, SOLUTION, blanked, has_solution, is_definition
 from knnlab.messages import listing, tr, with_commas
+from knnlab.messages.language import ENGLISH, languages
 from knnteach.source.cells import TAG, SourceCell, cells_of, first_text, names_in, python_in
 from knnteach.source.headings import check_headings, title_and_marks
 from knnteach.source.model import LabStatement, Source, Task, WrittenQuestion
 from knnteach.source.rubrics import model_answer_and_rubric
+from knnteach.source.translation import catalogue_beside, read_catalogue, translated_cells
 
 TAGS = ["exercise", "lesson", "bans", "question", "answer", "rubric", "files", "instructor"]
 PICTURE = re.compile(r"""!\[[^\]]*\]\(<?([^)>"]+?)>?(?: +"[^"]*")?\)|<img [^>]*src=["']([^"']+)""")
@@ -75,7 +78,37 @@ def read_source(path: Path) -> Source:
     name = first_text(setup.call)
     source = Source(name, path, cells, setup, tasks, _questions(cells), files)
     source.handout()
+    source.editions[ENGLISH] = source
+    source.editions |= {language: _edition(source, language) for language in languages()[1:]}
     return source
+
+
+def _edition(source: Source, language: str) -> Source:
+    """Return a source with the translations that the catalogue beside it has, if there is one."""
+    catalogue = catalogue_beside(source.path, language)
+    if not catalogue.is_file():
+        return replace(source, language=language)
+    stored = translated_cells([cell.stored for cell in source.cells], read_catalogue(catalogue))
+    cells = [
+        replace(cell, path=catalogue, stored=new)
+        for cell, new in zip(source.cells, stored, strict=True)
+    ]
+    setup = _setup(catalogue, cells)
+    edition = replace(source, language=language, cells=cells, setup=setup)
+    edition.tasks, edition.questions = _tasks(cells, setup), _questions(cells)
+    if _terms(edition) != _terms(source):
+        raise ValueError(
+            tr("{path} changes the lab's marks or bans. Translate only its words.", path=catalogue)
+        )
+    return edition
+
+
+def _terms(source: Source) -> list[object]:
+    exercises = [(name, task.marks, task.bans) for name, task in source.tasks.items()]
+    return [
+        exercises,
+        [[one.marks, *one.rubric.points.values()] for one in source.questions.values()],
+    ]
 
 
 def _setup(path: Path, cells: list[SourceCell]) -> LabStatement:

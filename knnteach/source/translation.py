@@ -77,6 +77,11 @@ def with_language_set(code: str) -> str:
     return f'{start}\n\nuse_language("{current_language()}")  # {comment}\n\n{code}'
 
 
+def catalogue_beside(source: Path, language: str) -> Path:
+    """Return the catalogue of a lab's source. It holds solutions, so it is not in the package."""
+    return source.parent / language / f"{source.stem}.po"
+
+
 def read_catalogue(path: Path) -> Words:
     """Return the finished translations in a PO file, if there is one."""
     if not path.is_file():

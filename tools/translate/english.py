@@ -10,7 +10,7 @@ from pathlib import Path
 from babel.messages import extract
 
 from knnlab.labs.exercise import read_checks
-from knnteach.source.translation import translated_cell, translated_page
+from knnteach.source.translation import catalogue_beside, translated_cell, translated_page
 
 ROOT = Path(__file__).resolve().parents[2]
 LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
@@ -49,7 +49,7 @@ class Entry:
 def catalogue_path(source: Path, language: str) -> Path:
     """Return the catalogue of a notebook or a page. One that holds solutions stays beside them."""
     if source.parent.name == "instructor":
-        return source.parent / language / f"{source.stem}.po"
+        return catalogue_beside(source, language)
     return ROOT / "translations" / language / source.relative_to(ROOT).with_suffix(".po")
 
 
