@@ -10,7 +10,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from knnlab.labs.exercise import normalised_id
-from knnlab.messages import about, sentences, tr
+from knnlab.messages import about, sentences, tr, with_detail
 from knnteach.intake.files import describe_problem
 from knnteach.migration import read_record
 from knnteach.record.model import Record
@@ -294,7 +294,7 @@ def _strangers(grades: list[Grade], record: Record) -> list[str]:
                 id=grades[0].student,
             )
         )
-    return [f"{one.name} ({one.student})" if one.student else one.name for one in strangers]
+    return [with_detail(one.name, one.student) if one.student else one.name for one in strangers]
 
 
 def _column(grades: list[Grade], record: Record, written: bool, has_strangers: bool) -> Column:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import PurePosixPath
 
-from knnlab.messages import listing, ntr, tr
+from knnlab.messages import listing, ntr, tr, with_detail
 from knnlab.messages.language import speaking
 from knnteach.cells import Cell, edition_of
 from knnteach.intake.written import WrittenAnswer
@@ -120,7 +120,7 @@ def _on_statuses(grades: list[Grade]) -> list[str]:
     current = current_attempts(grades)
     notes = [listed(tr("Not graded"), [grade.name for grade in current if grade.result.problem])]
     for code, some in grouped(current, lambda one: [*one.statuses, *one.result.concerns]).items():
-        names = [f"{one.student} ({one.name})" if one.student else one.name for one in some]
+        names = [with_detail(one.student, one.name) if one.student else one.name for one in some]
         notes.append(listed(tr(str(code)).capitalize(), names))
     held = [grade.name for grade in current if grade.held]
     return list(filter(None, [*notes, listed(tr("Held until you settle it in owners.csv"), held)]))
@@ -162,9 +162,8 @@ def _start_teachers_sheets(report: Report, folder: ResultsFolder) -> str:
         return ""
     sheets = listing(sorted(to_mark))
     return tr(
-        'Mark the written answers with `knnlab mark "{path}"`. Or mark them in {sheets}, then run '
-        "this command again.",
-        path=folder.path,
+        "Mark the written answers with `knnlab mark`. Or mark them in {sheets}, then run this "
+        "command again.",
         sheets=sheets,
     )
 

@@ -8,7 +8,15 @@ A message is a whole sentence, with a named placeholder for each value:
 """
 
 from knnlab.messages.language import ntr, tr, translatable, use_language
-from knnlab.messages.lists import about, first_few, in_quotes, listing, sentences, with_commas
+from knnlab.messages.lists import (
+    about,
+    first_few,
+    in_quotes,
+    listing,
+    sentences,
+    with_commas,
+    with_detail,
+)
 from knnlab.messages.options import at_command_line, is_command_line, option
 
 __all__ = [
@@ -25,4 +33,5 @@ __all__ = [
     "translatable",
     "use_language",
     "with_commas",
+    "with_detail",
 ]

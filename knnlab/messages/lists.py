@@ -17,6 +17,11 @@ def about(subject: Any, message: Any) -> str:
     return tr("{subject}: {message}", subject=subject, message=message)
 
 
+def with_detail(name: Any, detail: Any) -> str:
+    """Return "name (detail)"."""
+    return tr("{name} ({detail})", name=name, detail=detail)
+
+
 def with_commas(items: Iterable[Any]) -> str:
     """Return "a, b, c"."""
     # Translators: what stands between two items of a list.

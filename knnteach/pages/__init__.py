@@ -4,7 +4,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from knnlab.messages import about, listing, ntr, tr
+from knnlab.messages import about, listing, ntr, tr, with_detail
 from knnteach.intake.files import describe_problem
 from knnteach.intake.written import ELSEWHERE
 from knnteach.resolve.notes import amount
@@ -20,7 +20,8 @@ TEMPLATES = Environment(
 )
 TEMPLATES.filters |= {"marks": marks_text, "amount": amount, "describe": describe}
 TEMPLATES.filters |= {"describe_problem": describe_problem, "listing": listing}
-TEMPLATES.globals |= {"tr": tr, "ntr": ntr, "about": about, "ELSEWHERE": ELSEWHERE}
+TEMPLATES.globals |= {"tr": tr, "ntr": ntr, "about": about, "with_detail": with_detail}
+TEMPLATES.globals["ELSEWHERE"] = ELSEWHERE
 
 
 def render(template: str, **values: Any) -> bytes:

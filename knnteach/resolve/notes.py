@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from knnlab.messages import about, sentences, tr, with_commas
+from knnlab.messages import about, in_quotes, sentences, tr, with_commas, with_detail
 from knnteach.record.model import Record, Words
 from knnteach.record.roster import HAN, grouped
 from knnteach.resolve.decisions import Adjustment, Decisions, Mark
@@ -49,7 +49,7 @@ def _on_attempts(grades: list[Grade]) -> Iterator[tuple[str, str]]:
                 "The same path and answers under different ids. If an id was corrected, give the "
                 "wrong one's submission to nobody in owners.csv"
             )
-            yield from ((heading, f"{grade.name} ({grade.student})") for grade in same)
+            yield from ((heading, with_detail(grade.name, grade.student)) for grade in same)
 
 
 def _path_and_answers(grade: Grade) -> list[tuple[str, ...]]:
@@ -60,11 +60,14 @@ def _path_and_answers(grade: Grade) -> list[tuple[str, ...]]:
 def _on_marks(grades: list[Grade], record: Record, said: Decisions) -> Iterator[tuple[str, str]]:
     for grade in current_attempts(grades):
         for question in grade.earlier:
-            yield tr("Changed after you marked it, so mark it again"), f"{grade.name} ({question})"
+            yield (
+                tr("Changed after you marked it, so mark it again"),
+                with_detail(grade.name, question),
+            )
         for question, mark in grade.marks.items():
             most = record.questions[question]
             if heading := describe_difference(mark):
-                yield heading, f"{grade.name} ({question})"
+                yield heading, with_detail(grade.name, question)
             if mark.value is None or mark.out_of in (None, most):
                 continue
             change = tr(
@@ -95,7 +98,7 @@ def _on_adjustments(grades: list[Grade], decisions: Decisions) -> Iterator[tuple
                 "This changes nothing yet, as the student has no score that counts. To grade her "
                 "by hand, add a row with her marks in a column headed total"
             )
-            yield heading, f"{adjustment.place} ({adjustment.student})"
+            yield heading, with_detail(adjustment.place, adjustment.student)
     for grade in counted:
         total, score = grade.total(), grade.result.score
         if total is not None and round((grade.unadjusted() or 0) + grade.change, 6) != total:
@@ -127,7 +130,7 @@ def describe_change(before: Words, mark: Mark, now: Words) -> str:
     """Say what an earlier answer was given, and what she has changed since."""
     old, new = (WORD.findall(f"{one.in_one_line} ")[:MOST_WORDS] for one in (before, now))
     edits = [
-        f'"{"".join(old[a:b]).strip()}" → "{"".join(new[c:d]).strip()}"'
+        " → ".join(in_quotes("".join(words).strip()) for words in (old[a:b], new[c:d]))
         for kind, a, b, c, d in SequenceMatcher(None, old, new).get_opcodes()
         if kind != "equal"
     ]
@@ -143,7 +146,7 @@ def describe_change(before: Words, mark: Mark, now: Words) -> str:
 def describe_adjustments(adjustments: list[Adjustment]) -> str:
     """Return the reasons, each with its change, as in "two days late (-2); appeal (+1)"."""
     reasons = [(one.reason or tr("adjusted"), amount(one)) for one in adjustments]
-    return "; ".join(f"{reason} ({change})" for reason, change in reasons)
+    return tr("; ").join(with_detail(reason, change) for reason, change in reasons)
 
 
 def amount(adjustment: Adjustment) -> str:

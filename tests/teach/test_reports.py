@@ -116,7 +116,7 @@ def test_the_summary_opens_with_who_needs_help(room, monkeypatch):
     page = soup(room, "summary")
     helped, hard = ([td.text for td in one.select("td")] for one in page.select("table")[:2])
     assert helped == ["计科2班", "s2 李四", "0 of 6", "1"]
-    assert hard == ["计科2班", "Exercise 1: Double it", "0%", "1 of 1", "3"]
+    assert hard == ["计科2班", "Exercise 1: Double it", "0%", "1 of 1", "Lesson 3"]
     assert "s4 赵六" in page.text and "Missing: s4 赵六" in room.said
     assert "median score is 3 of 6" in page.text and "Commonest" not in page.text
 
