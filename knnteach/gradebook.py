@@ -13,7 +13,7 @@ from knnlab.labs.exercise import normalised_id
 from knnlab.messages import about, sentences, tr, with_detail
 from knnteach.intake.files import describe_problem
 from knnteach.migration import read_record
-from knnteach.record.model import Record
+from knnteach.record.model import Record, digest
 from knnteach.record.roster import Roster
 from knnteach.reports import as_reported
 from knnteach.resolve import resolve
@@ -95,7 +95,7 @@ class Gradebook:
             ]
             for at, student in one.students.items():
                 rows[at][one.column] = as_id(student) if for_csv else student
-            values = self._values(tab, one, {}, len(rows[0]), matches=False)
+            values = self._values(tab, one, len(rows[0]))
             width = max([len(rows[0]), *(column + 1 for _, column in values)])
             tables[tab] = rows = [row + [""] * (width - len(row)) for row in rows]
             for (row, column), value in values.items():
@@ -117,9 +117,8 @@ class Gradebook:
             )
             return None
         for tab, one in self.lists.items():
-            locked = book.locked(tab)
-            width = max([len(one.grid[0]), *(column + 1 for _, column in locked)])
-            book.fill(tab, self._values(tab, one, locked, width, matches=True), width)
+            width = max([len(one.grid[0]), *(column + 1 for _, column in book.locked(tab))])
+            book.fill(tab, self._values(tab, one, width, book), width)
         self.notes += book.notes
         return book.as_bytes()
 
@@ -129,11 +128,12 @@ class Gradebook:
         return [*(one.value for one in grades.values()), self.total(student), "; ".join(remarks)]
 
     def _values(
-        self, tab: str, one: ClassList, locked: dict[Place, str], width: int, matches: bool
+        self, tab: str, one: ClassList, width: int, book: OwnWorkbook | None = None
     ) -> dict[Place, Value]:
         """Return what to write in a tab, and note each cell of his that holds something else.
 
-        With `matches`, a column of his is filled if it has the heading that a new one would get.
+        In his own `book`, a column is filled if it has the heading that a new one would get. One
+        that is just as an earlier run left it holds nothing of his, and is filled afresh.
         """
         values: dict[Place, Value] = {}
         header, columns, left, replaced = one.header or 0, [], [], []
@@ -147,7 +147,7 @@ class Gradebook:
                 at = _headed(one, heading, lambda cell: cell.removesuffix(" (new)"))
             else:
                 at = _headed(one, heading, _as_lab)
-            if at is None or not (given or matches):
+            if at is None or not (given or book):
                 at = width + len(values)
                 values[header, at] = new
             if at in columns:
@@ -155,13 +155,18 @@ class Gradebook:
                     tr("Give {option} a different heading for each.", option="--column")
                 )
             columns.append(at)
-        for row, student in one.students.items():
-            for column, value in zip(columns, self._cells(student), strict=True):
-                place = row, column
-                old = locked.get(place, "".join(one.grid[row][column : column + 1]))
-                text = value if isinstance(value, str) else marks_text(value or 0)
-                change = f"{tab}!{address(place)} ({old} → {text})"
-                is_free = old in ("", text, *NoGrade) or as_number(old) == value
+        locked = book.locked(tab) if book else {}
+        cells = [self._cells(student) for student in one.students.values()]
+        for column, grades in zip(columns, zip(*cells, strict=True), strict=True):
+            found = ["".join(one.grid[row][column : column + 1]) for row in one.students]
+            is_ours = bool(book and book.has_digest(_digest(one, found)))
+            if book:
+                book.keep_digest(_digest(one, grades))
+            for (row, student), old, value in zip(one.students.items(), found, grades, strict=True):
+                place, text = (row, column), _as_text(value)
+                old = locked.get(place, old)
+                change = with_detail(f"{student} {tab}!{address(place)}", f"{old} → {text}")
+                is_free = is_ours or old in ("", text, *NoGrade) or as_number(old) == value
                 is_old_remark = column == columns[-1] and old.startswith(tuple(own[:-2]))
                 if place in locked or not (is_free or is_old_remark or self.overwrite):
                     left.append(change)
@@ -173,7 +178,7 @@ class Gradebook:
             "values, but no formula or merged cell"
         )
         notes = [listed(why_left, left), listed(tr("These cells were overwritten"), replaced)]
-        self.notes += filter(None, notes)
+        self.notes[:0] = filter(None, notes)
         return values
 
     def check_headings(self) -> None:
@@ -189,6 +194,16 @@ class Gradebook:
                 raise ValueError(
                     tr("The roster needs one column, and only one, headed {name!r}.", name=heading)
                 )
+
+
+def _as_text(value: Value) -> str:
+    return value if isinstance(value, str) else marks_text(value or 0)
+
+
+def _digest(one: ClassList, column: Sequence[Value]) -> str:
+    """Return a digest of each student's cell in a column, whatever the order of the rows."""
+    texts = [_as_text(cell if (n := as_number(str(cell))) is None else n) for cell in column]
+    return digest(ascii(sorted(zip(one.students.values(), texts, strict=True))), 12)
 
 
 def _with_header(one: ClassList) -> ClassList:

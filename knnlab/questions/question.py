@@ -75,7 +75,14 @@ class Family:
                 question = with_fair_options(question, rank, n_draws < MOST_DRAWS_FOR_RANK)
             if question and len(question.wrong) >= N_OPTIONS - 1:
                 return question
-        raise ValueError(tr("{name} drew no question in {n} tries.", name=self.name, n=MOST_DRAWS))
+        raise ValueError(
+            tr(
+                "{name} drew no question in {n} tries. It must give three wrong answers that are "
+                "well apart from the right one and from each other.",
+                name=self.name,
+                n=MOST_DRAWS,
+            )
+        )
 
 
 def family(title: str, lesson: int, section: int) -> Callable[[Generator], Family]:

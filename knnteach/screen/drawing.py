@@ -55,6 +55,8 @@ def drawn_work(grade: Grade, name: str, folder: ResultsFolder, source: Source) -
         notes.append(tr("The results folder has no copy of this notebook. Grade it again."))
     if not words.text and not notes:
         notes.append(tr("(no answer found)"))
+    if cells and not any(one.cell.printed for one in cells):
+        notes.append(tr("This notebook was saved with no printed results."))
     if name in grade.earlier:
         notes.insert(0, describe_change(*grade.earlier[name], words))
     ids = {grade.student, attempt.result.student, *attempt.result.ids, *grade.claimants}

@@ -21,12 +21,16 @@ from knnteach.sheets.writing import marks_text
 
 @dataclass
 class Change:
-    """What the teacher gave an answer, when the screen showed this `version` of its mark."""
+    """What the teacher gave an answer, when the screen showed this `version` of its mark.
+
+    It `follows` a mark and a comment of the same tab's, if those were still being saved.
+    """
 
     version: str
     value: float | None
     comment: str
     ticks: dict[str, float]
+    follows: tuple[float | None, str] | None = None
 
 
 class Marking:
@@ -117,8 +121,8 @@ def _version(mark: Mark) -> str:
 
 def _may_change(mark: Mark, change: Change) -> bool:
     """A change comes twice if the first reply was lost, and then finds itself already made."""
-    is_made = (mark.value, mark.comment) == (change.value, change.comment)
-    return is_made or change.version == _version(mark)
+    is_own = (mark.value, mark.comment) in ((change.value, change.comment), change.follows)
+    return is_own or change.version == _version(mark)
 
 
 def _shown(key: str, grade: Grade, question: str) -> dict[str, Any]:

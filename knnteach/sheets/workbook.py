@@ -10,6 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import openpyxl
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.packaging.custom import StringProperty
 from openpyxl.utils import get_column_letter
 from openpyxl.writer.excel import ExcelWriter
 
@@ -50,6 +51,14 @@ class OwnWorkbook:
             self.notes.append(
                 tr("Any formulas look empty until you open the gradebook and enable editing.")
             )
+
+    def has_digest(self, digest: str) -> bool:
+        return f"knnlab-{digest}" in self._book.custom_doc_props.names
+
+    def keep_digest(self, digest: str) -> None:
+        """Note a digest of cells that we filled among the file's properties, which Excel keeps."""
+        if not self.has_digest(digest):
+            self._book.custom_doc_props.append(StringProperty(f"knnlab-{digest}", "filled"))
 
     def locked(self, tab: str) -> dict[Place, str]:
         """Return the cells that can take no value: formulas, and those that a merge covers."""

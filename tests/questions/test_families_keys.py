@@ -244,7 +244,7 @@ sorted by class.*no shuffling|expect the best one's score|report the highest
 p = 0\.[1-9]\d*\. That is good evidence|shown to be equal|has 9\d% .* 90% .* far above
 \d{3} independent features, so|own leaf and stops|removed the rows.*then cut the folds
 So its authors used|drug she got later|new patients, with rows put in folds at random
-no word.*they are close|they are very close|needs a better algorithm
+no word.*similarity is high|they are very close|needs a better algorithm
 itself has learnt Chinese|train on their English|must be what the user wanted""".replace("\n", "|")
 )
 

@@ -179,7 +179,7 @@ def test_named_columns_and_overwriting_in_place(term, workbook):
     options = ["--column", "实验一", "报告", "--overwrite"]
     book = filled(term, workbook, *options, name=workbook.name)
     assert values(book, "D5:E6") == [[6, 9], [0, "=1+1"]]
-    assert "overwritten: Sheet!D6 (5 → 0)" in term[0].said and "E6 (=1+1 →" in term[0].said
+    assert "overwritten: 007 Sheet!D6 (5 → 0)" in term[0].said and "E6 (=1+1 →" in term[0].said
     assert workbook.with_stem("form-earlier").read_bytes() == before
     assert filled(term, workbook, *options, name=workbook.name).active.max_column == 8
     for headings in ["实验一"], ["实验一", "无"], ["报告", "报告"], ["学号", "报告"]:
@@ -200,3 +200,17 @@ def test_a_named_column_of_a_csv_roster(term):
     roster = f"学号,甲,乙,平时\n{ZHAO},,,\n"
     table = cells(gradebook(term, "--column", "乙", "甲", "平时", roster=roster))
     assert table[1][1:4] == ["9", "6", "15"]
+
+
+def test_a_column_that_we_filled_follows_an_appeal_until_he_types_in_it(term, workbook):
+    def appeal(change):
+        term[1].decide("adjustments.csv", f"student,change,reason\n{ZHAO},{change},Appeal")
+        return filled(term, workbook, name=workbook.name)
+
+    assert values(appeal(-0.5), "G5:H5") == [[9.5, 15.5]]
+    book = appeal(0)
+    assert values(book, "G5:H5") == [[10, 16]] and "G5" not in term[0].said
+    book.active["G5"] = 7
+    book.save(workbook)
+    assert values(appeal(-1), "G5:H5") == [[7, 15]]
+    assert f"{ZHAO} Sheet!G5 (7 → 9)" in term[0].said

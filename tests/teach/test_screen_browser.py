@@ -113,13 +113,26 @@ def test_a_class_is_marked_with_keys(room, start, tab):
     page.reload()
     page.wait_for_selector("#who:text-is('s02')")
     press(page, "Shift", "2", "Enter", "7", "Enter")  # the second question has no rubric
-    assert page.is_hidden("#done") and ("s01", "2") not in saved(room, page)
+    assert page.is_hidden("#done") and saved(room, page)["s01", "2"] == (None, "")
     press(page, "Backspace", "0", ".", "5")
     assert page.is_visible("#done")
     page.click("#finish")
     assert server.wait(60) == 0 and "up to date" in server.stdout.read()
     totals = [row["total"] for row in read_csv(room.out / "totals.csv")]
     assert totals == ["8", "7.5", "8.5", "6.5", "8.5"]
+
+
+@pytest.mark.slow
+def test_a_slip_of_the_keys_can_be_taken_back_and_a_refused_mark_leaves_none(room, start, tab):
+    room.hand_in({"li.ipynb": room.notebook("s01")})
+    room.grade()
+    page = tab(start()[1])
+    press(page, "1", "c", "O", "k", "Escape", "f", "q")
+    assert saved(room, page) == {("s01", "1"): (2, "")}
+    press(page, "Control+z", "Control+z")
+    assert saved(room, page) == {("s01", "1"): (1, "Ok")}
+    press(page, "m", "1", "5", "Escape")
+    assert saved(room, page) == {("s01", "1"): (None, "Ok")}
 
 
 def test_her_work_runs_nothing_and_the_server_offers_nothing_else(room, start, tab):

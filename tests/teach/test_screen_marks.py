@@ -140,7 +140,8 @@ def test_a_mark_belongs_to_its_words(room, marking):
     give(marking, shown(marking), 1.5, "很好")
     room.hand_in({"li.ipynb": room.notebook("s01", "Another's.")})
     assert first_marks(room)["li.ipynb"] == ""
-    (note,) = marking.work(shown(marking)["key"])["notes"]
+    note, unrun = marking.work(shown(marking)["key"])["notes"]
+    assert "no printed results" in unrun
     assert all(part in note for part in ("1.5", "很好", "Mine.", "Another's."))
     room.hand_in({"li.ipynb": room.notebook("s01", " Mine.\n")})
     assert first_marks(room)["li.ipynb"] == "1.5"
@@ -222,3 +223,14 @@ def test_the_page_is_in_the_teachers_language(made_up_language):
 def test_a_wrong_path_is_refused_and_not_made(room):
     assert room.run("mark", room.out) == 1 and "holds no results" in room.said
     assert not room.out.exists()
+
+
+def test_a_change_that_follows_one_whose_reply_was_lost_is_taken(room):
+    room.hand_in({"li.ipynb": room.notebook("s01")})
+    room.grade()
+    marking = Marking(room.out)
+    answer = marking.questions()[0]["answers"][0]
+    assert give(marking, answer, 1, "Half typ")
+    for follows, refused in ((1, "Another tab's"), [answer["key"]]), ((1, "Half typ"), []):
+        change = Change(answer["version"], 1, "Half typed", {}, follows)
+        assert marking.save({answer["key"]: change})["refused"] == refused

@@ -42,8 +42,14 @@ def cosine_similarity(rng: Random) -> Question | None:
 @family(translatable("What features can see"), lesson=10, section=3)
 def flaw_in_features(rng: Random) -> Question:
     words = (
-        tr("Two texts mean the same but share no word. As bags of words, they are far apart."),
-        tr("Two texts mean the same but share no word. As bags of words, they are close."),
+        tr(
+            "Two texts mean the same but share no word. As bags of words, their cosine similarity "
+            "is low."
+        ),
+        tr(
+            "Two texts mean the same but share no word. As bags of words, their cosine similarity "
+            "is high."
+        ),
         tr("A bag of words knows nothing of meaning. Only shared words bring texts near."),
     )
     pictures = (

@@ -1,7 +1,7 @@
 // Marks wait in `unsaved`, and in the browser's storage, until the server has them on its disk.
 const unsaved = new Map();
 const stored = (key) => location.pathname + key;
-let isSaving = false;
+let isSaving = false, sent = {};
 
 async function request(path, body) {
   const post = { method: "POST", body: JSON.stringify(body), headers: { "X-XSRFToken": XSRF } };
@@ -11,6 +11,8 @@ async function request(path, body) {
 }
 
 function keep(key, change) {
+  // If the tab closes before the reply, the change under way is known by its contents.
+  if (change && isSaving && sent[key]) change.follows = [sent[key].value, sent[key].comment];
   if (change) unsaved.set(key, change);
   else unsaved.delete(key);
   try {
@@ -32,7 +34,7 @@ async function save() {
   isSaving = true;
   while (unsaved.size) {
     $("saved").textContent = SAY.saving;
-    const sent = Object.fromEntries(unsaved);
+    sent = Object.fromEntries(unsaved);
     try {
       const { answers, refused } = await request("marks", sent);
       const refusals = refused.map((key) => [key, unsaved.get(key)]);

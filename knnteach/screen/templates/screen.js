@@ -1,6 +1,7 @@
 const COMMENT_KEYS = "QWERTYUIOP";
 const works = new Map(); // promises of drawn work, for the answers around this one
 const commentsOn = {}; // by question
+let undoable = []; // the mark as it was before each key, since this answer was shown
 let questions = [], groups = []; // a group holds the identical answers to one question
 let group, answer, work; // what is on the screen. `work` is null until it has been drawn
 let targets; // the answers that a mark goes to
@@ -31,7 +32,7 @@ function draw(host, html) {
 function withoutNames(text) {
   if (!$("hide").checked || !work) return text;
   const patterns = work.names.map((name) => {
-    const literal = name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    const literal = name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/(?<=\p{sc=Han})\s*(?=\p{sc=Han})/gu, "\\s*");
     // An id such as 7 is hidden only between quotation marks, or her results would be too.
     if (/^(\d{3}|\w\w?)$/.test(name)) return `(?<=["'])${literal}(?=["'])`;
     return /^[a-z ]+$/i.test(name) ? `(?<![a-z])${literal}(?![a-z])` : literal;
@@ -92,7 +93,7 @@ function fetchWork({ key }) {
 async function show(one, isAlone) {
   document.activeElement.blur();
   choose(one, isAlone);
-  [work, markBefore, isTypingMark] = [null, one.value, false];
+  [work, markBefore, isTypingMark, undoable] = [null, one.value, false, []];
   for (const id of ["answer", "notebook"]) draw($(id), "");
   $("files").textContent = "";
   document.querySelector("main").hidden = false;
@@ -158,12 +159,11 @@ function ticksOf({ ticks, value }) {
   return sum(ticks) === value && Object.entries(ticks).every(fits) ? ticks : {};
 }
 
-// The commonest come first, and each then keeps its key. One being typed has none yet.
+// In the order of the class, so that each keeps its key at the next sitting. One being typed has none yet.
 function earlierComments() {
-  const known = (commentsOn[group.question.name] ??= new Set()), uses = new Map();
-  for (const { comment } of group.question.answers) uses.set(comment, (uses.get(comment) ?? 0) + 1);
-  if (document.activeElement === $("comment")) uses.delete(answer.comment);
-  for (const [text] of [...uses].sort((a, b) => b[1] - a[1])) if (text) known.add(text);
+  const known = (commentsOn[group.question.name] ??= new Set());
+  const typing = document.activeElement === $("comment") && answer.comment;
+  for (const { comment } of group.question.answers) if (comment && comment !== typing) known.add(comment);
   return [...known];
 }
 
@@ -214,6 +214,12 @@ function showMark() {
 function give(parts, isTyped = false) {
   isTypingMark = isTyped;
   if (!work) return showMark(); // he has not seen this answer yet
+  const { value, comment, ticks } = answer;
+  undoable.push({ value, comment, ticks });
+  change(parts);
+}
+
+function change(parts) {
   for (const one of targets) {
     const { version, value, comment, ticks } = Object.assign(one, parts);
     keep(one.key, { version, value, comment, ticks });
@@ -240,8 +246,7 @@ function giveTyped() {
   const text = $("value").value.normalize("NFKC").replace(/[,。]/, ".").trim(), { most } = group.question;
   const isValid = /^(\d+\.?\d*|\.\d+|)$/.test(text) && +text <= most;
   $("value").setCustomValidity(isValid ? "" : say(SAY.range, { most }));
-  isTypingMark = true;
-  if (isValid) give({ value: text ? +text : null, ticks: {} }, true);
+  give({ value: isValid && text ? +text : null, ticks: {} }, true); // or a refused 15 would leave its 1
 }
 
 const reuse = (text) => text && give({ comment: answer.comment === text ? "" : text });
@@ -269,6 +274,11 @@ function keyName({ key, code }) {
 
 addEventListener("keydown", (event) => {
   const name = keyName(event);
+  if (name === "Z" && (event.ctrlKey || event.metaKey) && event.target !== $("comment") && undoable.length) {
+    event.preventDefault();
+    isTypingMark = false;
+    change(undoable.pop());
+  }
   if (!answer || event.ctrlKey || event.altKey || event.metaKey) return;
   if ($("refusals").open) return name === "Escape" || event.preventDefault();
   if (event.target === $("comment") || event.target === $("value")) {
@@ -303,7 +313,7 @@ const giveComment = () => give({ comment: $("comment").value.trim() }, isTypingM
 $("comment").oninput = (event) => event.isComposing || giveComment();
 $("comment").addEventListener("compositionend", giveComment);
 $("members").onchange = ({ target }) => go(group.members[target.selectedIndex], $("alone").checked);
-$("alone").onchange = ({ target }) => { choose(answer, target.checked); showMark(); };
+$("alone").onchange = ({ target }) => { undoable = []; choose(answer, target.checked); showMark(); };
 $("hide").onchange = ({ target }) => {
   history.replaceState(null, "", target.checked ? "#hidden" : location.pathname);
   show(answer, $("alone").checked);
