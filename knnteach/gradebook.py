@@ -197,7 +197,7 @@ class Gradebook:
 
 
 def _as_text(value: Value) -> str:
-    return value if isinstance(value, str) else marks_text(value or 0)
+    return str(value) if isinstance(value, str) else marks_text(value or 0)
 
 
 def _digest(one: ClassList, column: Sequence[Value]) -> str:
