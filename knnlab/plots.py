@@ -1,6 +1,8 @@
 """The course's figures. Each function draws on `ax`, or on a new figure, and returns the axes."""
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, wraps
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
@@ -11,10 +13,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.font_manager import fontManager
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
 from knnlab import bundled_folder
+from knnlab.datasets import BUNDLED, load_dataset
+from knnlab.datasets.names import context_of, glossed, glossed_classes, meaning
 from knnlab.messages import tr
+from knnlab.messages.language import current_language
 from knnlab.tables.arrays import as_numbers, column_names
 from knnlab.tables.labels import encode_labels
 
@@ -29,6 +35,7 @@ COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#C
 COLOURS += ["#555555", "#882255", "#332288"]
 MARKERS = "os^DvP<X>ph"  # eleven, against ten colours: 110 classes before a pair repeats
 FONT_SIZE = 14  # points, in lessons. On a slide that is 20 px, in a figure of up to 11 x 4.1 inches
+PLAIN_FONT = "DejaVu Sans"  # not a message
 CHINESE_FONTS = (  # not a message
     *("Microsoft YaHei", "SimHei", "SimSun"),  # Windows
     *("PingFang SC", "Hiragino Sans GB", "Heiti TC", "Arial Unicode MS"),  # macOS
@@ -38,16 +45,29 @@ CHINESE_FONTS = (  # not a message
 
 
 @cache
-def style() -> dict[Any, Any]:
-    """Return the matplotlib settings of the course."""
-    installed = {font.name for font in fontManager.ttflist}
-    chinese = [font for font in CHINESE_FONTS if font in installed]
-    bundled = []  # they hold the usual characters, and the system's font adds the rare ones
+def _bundled_fonts() -> dict[str, str]:
+    """Give matplotlib the font of each language that has one, and return the fonts' names."""
+    names = {}
     for path in sorted(bundled_folder("translations").glob("*/font.otf")):
         fontManager.addfont(path)
-        bundled.append(fontManager.ttflist[-1].name)
+        font = fontManager.ttflist[-1]
+        fontManager.ttflist.append(replace(font, weight=700))  # or bold text prints a warning
+        names[path.parent.name] = font.name
+    return names
+
+
+def _fonts() -> list[str]:
+    """Return the fonts to try, in order. The system's adds the rare Chinese characters."""
+    installed, bundled = {font.name for font in fontManager.ttflist}, _bundled_fonts()
+    chinese = [font for font in CHINESE_FONTS if font in installed]
+    first = bundled.get(current_language(), PLAIN_FONT)  # text with a formula tries no other
+    return [*dict.fromkeys([first, PLAIN_FONT, *bundled.values(), *chinese[:1]])]
+
+
+def style() -> dict[Any, Any]:
+    """Return the matplotlib settings of the course."""
     return {
-        "font.family": ["DejaVu Sans", *bundled, *chinese[:1]],  # not a message
+        "font.family": _fonts(),
         "text.parse_math": False,  # a $ in a label stays a dollar sign
         "axes.prop_cycle": mpl.rcsetup.cycler(color=COLOURS),
         "axes.spines.top": False,
@@ -65,6 +85,8 @@ def use_style() -> None:
     """Give a notebook's own figures the course's colours and fonts, and all figures large text."""
     # Unlike ours, they may have logarithmic axes, whose labels are written as mathematics.
     mpl.rcParams.update({**style(), "text.parse_math": True, "font.size": FONT_SIZE})
+    if font := _bundled_fonts().get(current_language()):  # for words within a formula
+        mpl.rc("mathtext", fontset="custom", rm=font, cal=PLAIN_FONT)
 
 
 def styled(draw: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -75,7 +97,12 @@ def styled(draw: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
         before = {key: mpl.rcParams[key] for key in style()}
         mpl.rcParams.update(style())  # rc_context would also undo a notebook's inline set-up
         try:
-            return draw(*args, **kwargs)
+            drawn = draw(*args, **kwargs)
+            # Axes that were passed in have the user's font, which may have no Chinese.
+            fonts = _fonts()
+            for text in drawn.findobj(Text) if isinstance(drawn, Axes) else []:
+                text.set_fontfamily([*dict.fromkeys([*text.get_fontfamily(), *fonts])])
+            return drawn
         finally:
             mpl.rcParams.update(before)
 
@@ -127,8 +154,9 @@ def plot_points(
         across, up = np.ravel(query)
         handles.append(ax.scatter(across, up, 200, marker="*", color="black", zorder=4))
     if legend:
-        legend_beside(ax, handles, [*classes, tr("query")][: len(handles)])
-    x_name, y_name = column_names(X) or (tr("feature 0"), tr("feature 1"))
+        legend_beside(ax, handles, [*glossed_classes(classes), meaning("query")][: len(handles)])
+    names = column_names(X) or (tr("feature 0"), tr("feature 1"))
+    x_name, y_name = (meaning(name, context_of(classes)) for name in names)
     ax.set(xlabel=x_name, ylabel=y_name, title=title)
     return ax
 
@@ -191,6 +219,9 @@ def plot_confusion(counts: pd.DataFrame, title: str = "", ax: Axes | None = None
     # Translators: the axes of a confusion matrix: the true class, and the predicted class.
     titles = {"true": tr("true"), "predicted": tr("predicted")}
     shares = counts.div(counts.sum(axis=1), axis=0).rename_axis(index=titles, columns=titles)
+    context = context_of(counts.index)
+    names = {name: words for name in counts if (words := meaning(name, context)) != str(name)}
+    shares = shares.rename(index=names, columns=names)
     numbers = counts.astype(str).replace("0", "") if len(counts) <= 30 else False
     look = {"cmap": "Blues", "vmin": 0, "vmax": 1, "cbar": False, "square": True, "linewidths": 0.5}
     font = {"size": "medium" if len(counts) <= 12 else "x-small"}
@@ -207,8 +238,9 @@ def plot_comparison(table: pd.DataFrame, title: str = "", ax: Axes | None = None
     """Draw a comparison's accuracies and intervals, with a bar at each data set's baseline."""
     baselines = table.groupby("dataset", sort=False)["baseline"].first()
     methods, places = table["preprocess"].unique(), np.arange(len(baselines))
+    names = [*map(_dataset_name, baselines.index, baselines)]
     if len(places) == 1:
-        return _plot_methods(table, title or str(baselines.index[0]), ax)
+        return _plot_methods(table, title or names[0], ax)
     size = (0.75 * mpl.rcParams["font.size"], 1.4 + len(places) * (0.15 + 0.12 * len(methods)))
     ax = ax or plt.subplots(figsize=size)[1]
     handles: list[Any] = []
@@ -220,12 +252,24 @@ def plot_comparison(table: pd.DataFrame, title: str = "", ax: Axes | None = None
     handles.append(ax.scatter(baselines, places, marker="|", s=250, color="black"))
     for place in places[::2]:
         ax.axhspan(place - 0.5, place + 0.5, color="0.95", zorder=0)
-    legend_beside(ax, handles, [*methods, tr("baseline")])
-    ax.set_yticks(places, baselines.index)
+    legend_beside(ax, handles, [*map(glossed, methods), tr("baseline")])
+    ax.set_yticks(places, names)
     ax.set(xlim=(0, 1.02), ylim=(len(places) - 0.5, -0.5))
     ax.set_xlabel(tr("held-out accuracy, with its 95% interval"))
     ax.set_title(title or tr("Each data set against its own baseline"))
     return ax
+
+
+def _dataset_name(name: str, baseline: float) -> str:
+    """Put its meaning before the name of a bundled data set, or of a sample of one.
+
+    A comparison's table lists no classes, so the baseline tells it from a user's of that name.
+    """
+    code = re.split(r"\W", str(name))[0]
+    if code not in BUNDLED or meaning(code) == code:
+        return str(name)
+    commonest = load_dataset(code).y.value_counts(normalize=True).max()
+    return f"{meaning(code)} {name}" if abs(commonest - baseline) < 0.02 else name
 
 
 def _reach(table: pd.DataFrame) -> np.ndarray:
@@ -241,7 +285,7 @@ def _plot_methods(table: pd.DataFrame, title: str, ax: Axes | None) -> Axes:
         reach = _reach(table)[:, [place]]
         ax.errorbar([accuracy], [place], xerr=reach, ls="", elinewidth=1, **class_style(place))
     legend_beside(ax, [ax.axvline(table["baseline"].iloc[0], color="black")], [tr("baseline")])
-    ax.set_yticks(range(len(table)), table["preprocess"])
+    ax.set_yticks(range(len(table)), table["preprocess"].map(glossed))
     ax.set(xlim=(0, 1.02), ylim=(len(table) - 0.5, -0.5), title=title)
     ax.set_xlabel(tr("held-out accuracy, with its 95% interval"))
     return ax

@@ -8,6 +8,7 @@ import pandas as pd
 
 from knnlab.datasets import Dataset
 from knnlab.datasets.dataset import PictureFormat
+from knnlab.datasets.names import context_of, meaning
 from knnlab.explanation import explain
 from knnlab.explorers import controls
 from knnlab.explorers.base import Explorer
@@ -64,7 +65,7 @@ class DigitExplorer(Explorer):
         self.controls["previous"].disabled = self.controls["next"].disabled = not self.mistakes.size
         vote = explain(self.known, table.labels[self.train], self.queries[[image]], k, Rule())
         row, voters = self.test[image], self.train[vote.voters["row"]]
-        label, verdict = table.classes[table.labels[row]], table.classes[vote.verdict]
+        label, verdict = table.shown_classes[table.labels[row]], table.shown_classes[vote.verdict]
         truth = tr("Row {row} is labelled {label}.", row=table.rows[row], label=label)
         if self.are_files:
             truth = tr("{file} is labelled {label}.", file=table.rows[row], label=label)
@@ -72,10 +73,10 @@ class DigitExplorer(Explorer):
             judged = tr("At k = {k} the verdict is {verdict}: wrong", k=k, verdict=verdict)
         else:
             judged = tr("At k = {k} the verdict is {verdict}: right", k=k, verdict=verdict)
-        view = View(sentences(truth, judged), table.classes)
+        view = View(sentences(truth, judged), table.shown_classes)
         wrong = [table.rows[row] for row in self.test[self.mistakes]]
         findings = [
-            outcome(vote, table.classes, k),
+            outcome(vote, table.shown_classes, k),
             tr(
                 "Mistakes at k = {k}: {n} of the {total} held-out rows ({rows}).",
                 k=k,
@@ -112,11 +113,12 @@ class DigitExplorer(Explorer):
     def _caption_lines(self, row: int, caption: str) -> list[str]:
         table = self.table
         name = table.rows[row] if self.are_files else tr("row {row}", row=table.rows[row])
-        return [table.classes[table.labels[row]], name, caption]
+        return [table.shown_classes[table.labels[row]], name, caption]
 
     def _as_table(self, shown: dict[int, str]) -> list[list[str]]:
         X = self.table.X.iloc[[*shown], :MOST_FEATURES]
-        lines = [[tr("label"), tr("row"), tr("distance"), *map(str, X.columns)]]
+        names = [meaning(name, context_of(self.table.classes)) for name in X.columns]
+        lines = [[tr("label"), tr("row"), tr("distance"), *names]]
         for row, values in zip(shown, X.itertuples(index=False, name=None), strict=True):
             lines.append([*self._caption_lines(row, shown[row]), *map(cell, values)])
         return lines

@@ -14,6 +14,7 @@ from knnlab.explorers import layout
 from knnlab.explorers.view import Dots, Regions, Texts
 from knnlab.explorers.words import with_semicolons
 from knnlab.messages import sentences, tr
+from knnlab.messages.language import ENGLISH, current_language
 from knnlab.plots import MARKERS, class_style
 
 WEB = Path(__file__).with_name("web")
@@ -51,6 +52,8 @@ TEMPLATES.globals.update(
     PANEL_WIDTH=PANEL_WIDTH,
     zip=zip,
     tr=tr,
+    # A browser chooses the shapes of Chinese characters by the language, which the page may lack.
+    language=lambda: {} if current_language() == ENGLISH else {"lang": current_language()},
     sentences=sentences,
     with_semicolons=with_semicolons,
 )

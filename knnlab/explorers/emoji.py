@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 from knnlab.datasets.emoji import LANGUAGES, load_embeddings, load_emoji
+from knnlab.datasets.names import glossed, meaning
 from knnlab.explanation import explain
 from knnlab.explorers import controls
 from knnlab.explorers.base import Explorer
@@ -63,7 +64,7 @@ class EmojiExplorer(Explorer):
             "The neighbours of {emoji} {name}, whose group is {group}",
             emoji=emoji["emoji"],
             name=self.name,
-            group=emoji["group"],
+            group=glossed(emoji["group"]),
         )
         columns = [self._column(kind) for kind in self.features]
         findings = [
@@ -77,13 +78,14 @@ class EmojiExplorer(Explorer):
         """Return the heading, the verdict and the voters under one kind of feature."""
         (rows, query), k = self.features[kind], self["k"]
         vote = explain(rows, self.training["group"], query, k, Rule("cosine"))
-        lines = [kind, tr("Verdict: {label}", label=vote.verdict)]
+        lines = [kind, tr("Verdict: {label}", label=meaning(vote.verdict))]
         similarities = 1 - vote.voters["distance"].to_numpy().round(9)  # 0 where no word is shared
         n_shown = min(k, int(np.count_nonzero(similarities)))
         voters = self.training.iloc[vote.voters["row"][:n_shown]]
         for voter, similarity in zip(voters.to_dict("records"), similarities, strict=False):
-            name = voter[self["trained_in"]]
-            lines.append(f"{voter['emoji']} {name} ({voter['group']}) {similarity:.2f}")
+            name, group = voter[self["trained_in"]], meaning(voter["group"])
+            named = tr("{name} ({group})", name=name, group=group)
+            lines.append(f"{voter['emoji']} {named} {similarity:.2f}")
         if n_tied := len(similarities) - n_shown:
             tied = ntr(
                 "{n} other row ties at {similarity:.2f}",

@@ -42,7 +42,7 @@ class FoldExplorer(Explorer):
         }
         second = {
             "data": controls.data_menu(data),
-            "scheme": controls.menu(tr("scheme"), SCHEMES),
+            "scheme": controls.menu(tr("scheme"), controls.choices(SCHEMES)),
             "preprocess": controls.preprocess_menu(preprocess),
         }
         self.most_k = first["k"].max
@@ -87,7 +87,7 @@ class FoldExplorer(Explorer):
 
         whole = [
             name
-            for label, name in enumerate(table.classes)
+            for label, name in enumerate(table.shown_classes)
             if len(set(folds[table.labels == label])) == 1
         ]
         wrong = listed([table.rows[row] for row in np.flatnonzero(~correct)])
@@ -115,7 +115,7 @@ class FoldExplorer(Explorer):
         scale = Axis(tr("accuracy, on all features"), lowest, 1.03)
         counted = up._replace(title=tr("right in the fold"), names=counts)
         panels = [Panel(across, up, rows), Panel(scale, counted, scores)]
-        return View(headline, table.classes, findings, panels)
+        return View(headline, table.shown_classes, findings, panels)
 
     def touch(self, action: str, place: np.ndarray, reach: np.ndarray) -> None:
         apart = np.where(self.folds == round(place[1]), abs(self.places[:, 0] - place[0]), np.inf)
@@ -131,7 +131,7 @@ class FoldExplorer(Explorer):
             judged = tr("Held out in fold {n}, where its verdict is right.", n=self.folds[row])
         else:
             judged = tr("Held out in fold {n}, where its verdict is wrong.", n=self.folds[row])
-        lines = [row_and_label(table.rows[row], table.classes[table.labels[row]]), judged]
+        lines = [row_and_label(table.rows[row], table.shown_classes[table.labels[row]]), judged]
         return Tip(self.places[row], lines)
 
     def settings(self) -> str:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from knnlab.datasets import Dataset
+from knnlab.datasets.names import context_of, meaning
 from knnlab.explorers import controls
 from knnlab.explorers.plane import NO_FEATURE, Plane, chosen_features, drawable
 from knnlab.explorers.regions import Curve, regions_view
@@ -59,7 +60,8 @@ class KExplorer(StarExplorer):
         self.ks = range(1, min(self.most_k, fewest_training_rows(self.folds)) + 1)
         self.limit("k", self.ks[-1])
         features, query = self.asked.get(self["data"], (None, None))
-        columns = [(str(table.X.columns[position]), position) for position in drawable(table.X)]
+        context = context_of(table.classes)
+        columns = [(meaning(table.X.columns[n], context), n) for n in drawable(table.X)]
         across, up = self.controls["across"], self.controls["up"]
         across.options, up.options = columns, [*columns, (tr("(no second feature)"), NO_FEATURE)]
         across.value, up.value = chosen_features(table, features)

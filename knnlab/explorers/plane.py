@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from knnlab.datasets.names import context_of, glossed_classes, meaning
 from knnlab.explorers.tables import Table
 from knnlab.explorers.view import Axis, Dots
 from knnlab.explorers.words import number
@@ -125,6 +127,14 @@ class Plane:
     @property
     def features(self) -> Sequence[Axis]:
         return self.axes[: self.n_features]
+
+    def worded(self) -> "Plane":
+        """Return the plane as it is shown, with the meanings of any bundled names."""
+        word = partial(meaning, context=context_of(self.classes))
+        axes = [
+            one._replace(title=word(one.title), names=(*map(word, one.names),)) for one in self.axes
+        ]
+        return replace(self, axes=axes, classes=glossed_classes(self.classes))
 
     def places(self, wanted: np.ndarray) -> np.ndarray:
         """Return the places of the wanted points of a square grid that spans the axes."""

@@ -38,7 +38,7 @@ class Playground(StarExplorer):
             scenes.append(scene)
         check_option("scene", scene, scenes)
         first = {
-            "scene": controls.menu(tr("scene"), scenes, value=scene),
+            "scene": controls.menu(tr("scene"), controls.choices(scenes), value=scene),
             "keep": controls.button(tr("Keep scene"), self.keep),
             "reset": controls.button(tr("Reset scene"), self.reset),
             "k": controls.k_slider(k, usual=15),
@@ -86,7 +86,7 @@ class Playground(StarExplorer):
             self.show()
             return
         with self.quietly():
-            menu.options = [*dict.fromkeys([*menu.options, name])]
+            menu.options = [*dict.fromkeys([*menu.options, (name, name)])]
             menu.value = name
         self.reset()
 
@@ -101,7 +101,7 @@ class Playground(StarExplorer):
         self._measure()
 
     def look(self, sharp: bool) -> View:
-        plane = self.plane
+        plane = self.plane.worded()
         if not len(plane.points):
             panel = Panel(plane.axes[0], plane.axes[1], {"star": Dots(self.star[None], 22, "*")})
             advice = sentences(

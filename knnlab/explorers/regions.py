@@ -38,7 +38,7 @@ def regions_view(
     space: ScaledPlane, curves: dict[str, Curve], notes: Sequence[str], star: np.ndarray, k: int,
     sharp: bool = True,
 ) -> View:  # fmt: skip
-    plane, vote = space.plane, space.vote(star, k)
+    plane, vote = space.plane.worded(), space.vote(star, k)
     rows, dots = vote.voters["row"].to_numpy(), plane.dots()
     rings, counts = np.unique(plane.points[rows], axis=0, return_counts=True)
     grid = space.regions(k, sharp)

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from knnlab.datasets.names import meaning
 from knnlab.explorers.base import Explorer
 from knnlab.explorers.plane import Plane, step
 from knnlab.explorers.space import ScaledPlane
@@ -56,7 +57,7 @@ class StarExplorer(Explorer):
         return np.flatnonzero(on_screen == on_screen.min(initial=1)).tolist()
 
     def tip(self) -> Tip:
-        plane, first = self.plane, self.pointed[0]
+        plane, first = self.plane.worded(), self.pointed[0]
         rows = self.pointed[:MOST_IN_TIP]
         lines = [row_and_label(plane.rows[row], plane.classes[plane.labels[row]]) for row in rows]
         if len(self.pointed) > len(rows):
@@ -66,6 +67,7 @@ class StarExplorer(Explorer):
         lines.append(tr("{values}.", values=values))
         dist, method = self.space.distances(self.star)[first], self.space.preprocess
         if method:
+            method = meaning(method)
             lines.append(tr("Distance to ★ after {method}: {dist:.4g}.", method=method, dist=dist))
         else:
             lines.append(tr("Distance to ★: {dist:.4g}.", dist=dist))

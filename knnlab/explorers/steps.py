@@ -125,7 +125,7 @@ class StepExplorer(StarExplorer):
         return self._view_at(best.index(best[-1]))
 
     def _view_at(self, position: int) -> View:
-        plane, k, distances = self.plane, self["k"], self.space.distances(self.star)
+        plane, k, distances = self.plane.worded(), self["k"], self.space.distances(self.star)
         vote, fair = self.space.vote(self.star, k), self.space.vote(self.star, k, Rule())
         story = list(k_best(distances, k, plane.rows))
         self.moments = [*story, story[-1]._replace(step=6), story[-1]._replace(step=7)]
@@ -165,7 +165,8 @@ class StepExplorer(StarExplorer):
         return View(tr("Step {n} of 7: {name}", **step), plane.classes, findings, panels)
 
     def _map(self, moment: Moment, extra: list[int]) -> Panel:
-        plane, dots, (across, up) = self.plane, self.plane.dots(), self.plane.axes
+        plane = self.plane.worded()
+        dots, (across, up) = plane.dots(), plane.axes
         marks: dict[str, Mark] = {}
         if np.isfinite(moment.radius):
             inside = distance(self.grid, self.space.queries([self.star])) <= moment.radius

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from knnlab.datasets import Dataset, load_dataset
+from knnlab.datasets.names import glossed_classes
 from knnlab.evaluation.experiment import make_experiment
 from knnlab.evaluation.folding import FoldPlan, deal
 from knnlab.evaluation.leaks import resolve_doubts, with_giveaways
@@ -32,6 +33,10 @@ class Table:
     clusters: np.ndarray  # copies of a row, and the rows of a group, have the same number
     notes: list[str]
     roles: Roles  # of the columns alone, since the groups are in `clusters`
+
+    @property
+    def shown_classes(self) -> list[str]:
+        return glossed_classes(self.classes)
 
     @property
     def most_folds(self) -> int:

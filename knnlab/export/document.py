@@ -16,6 +16,7 @@ from knnlab.export.cells import ShownCell, lesson_quizzed, shown_cell
 from knnlab.export.markup import Renderer
 from knnlab.export.names import unused
 from knnlab.messages import sentences, tr, with_commas
+from knnlab.messages.language import current_language, languages, speaking
 
 TEMPLATES = Environment(
     loader=PackageLoader("knnlab.export"),
@@ -25,6 +26,7 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.globals["tr"] = tr
+LANGUAGE_CALL = re.compile(r"""(?m)^use_language\(["'](\w+)""")
 LARGEST = 100  # MB
 WIDGET_STATE = "application/vnd.jupyter.widget-state+json"
 
@@ -49,14 +51,17 @@ def export_html(source: Path, out: Path | None = None, slides: bool = False) -> 
     target = _target(source, out, slides)
     try:  # rather than nbformat's schema, which refuses files that JupyterLab opens
         widgets = notebook.metadata.get("widgets", {}).get(WIDGET_STATE, {}).get("state", {})
-        renderer = Renderer(source.parent, widgets)
-        cells = [shown_cell(cell, renderer) for cell in notebook.cells]
+        renderer, language = Renderer(source.parent, widgets), _language_of(notebook)
+        with speaking(language):
+            cells = [shown_cell(cell, renderer) for cell in notebook.cells]
     except (AttributeError, TypeError, RecursionError) as error:
         raise _damaged(source) from error
-    if slides:
-        page = _render("slides.html", ["page.js", "slides.js"], source, cells, slides_of(cells))
-    else:
-        page = _render("page.html", ["page.js"], source, cells, [])
+    deck = slides_of(cells) if slides else []
+    with speaking(language):
+        if slides:
+            page = _render("slides.html", ["page.js", "slides.js"], source, cells, deck)
+        else:
+            page = _render("page.html", ["page.js"], source, cells, deck)
     _write_new(target, page.encode(errors="replace"))
     return Export(target, [*_not_run(notebook), *dict.fromkeys(renderer.notes)])
 
@@ -85,6 +90,13 @@ def read_notebook(path: Path) -> nbformat.NotebookNode:
         return nbformat.convert(nbformat.reader.reads(contents.decode("utf-8-sig")), 4)
     except Exception as error:  # nbformat raises whatever a damaged file happens to cause
         raise _damaged(path) from error
+
+
+def _language_of(notebook: nbformat.NotebookNode) -> str:
+    """Return the language that a notebook's code chooses, or else the user's."""
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    chosen = [name for name in LANGUAGE_CALL.findall(code) if name in languages()]
+    return chosen[0] if chosen else current_language()
 
 
 def _damaged(path: Path) -> ValueError:

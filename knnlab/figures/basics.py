@@ -13,6 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Circle
 
 from knnlab.classifier import KNNClassifier
+from knnlab.datasets import load_dataset
+from knnlab.datasets.names import context_of, meaning
 from knnlab.discretizer import Discretizer
 from knnlab.distances import distance
 from knnlab.messages import tr, translatable
@@ -112,12 +114,13 @@ def plot_to_scale(tables: dict[str, pd.DataFrame], y: pd.Series, title: str = ""
 
 def plot_bins(values: pd.Series, fitted: dict[str, Discretizer], title: str) -> None:
     """Draw the values of one feature in each discretiser's bins, with each bin's count."""
+    feature = meaning(values.name, context_of(load_dataset("wine").y))  # the lesson's data
     for (name, bins), ax in zip(fitted.items(), _panels(len(fitted), title, 3.2), strict=True):
         edges = bins.edges().loc[str(values.name)].tolist()
         bars = ax.hist(values, edges, color=COLOURS[7], alpha=0.3, ec="white", lw=2)[2]
         ax.bar_label(bars)  # type: ignore[arg-type]
         ax.plot(values, np.full(len(values), 2), "|", color="black")
-        ax.set(title=name, xlabel=str(values.name), ylabel=tr("rows in the bin"))
+        ax.set(title=name, xlabel=feature, ylabel=tr("rows in the bin"))
         ax.margins(y=0.15)
         ax.label_outer()
 

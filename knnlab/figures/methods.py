@@ -8,6 +8,8 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score, roc_curve
 
+from knnlab.datasets import load_dataset
+from knnlab.datasets.names import context_of, glossed, glossed_classes, meaning
 from knnlab.messages import tr
 from knnlab.plots import COLOURS, class_style, legend_beside, styled
 
@@ -24,7 +26,9 @@ def plot_shares(shares: pd.Series, y: pd.Series, positive: str, title: str) -> N
     all_bars: list[Any] = list(ax.containers)
     for bars in all_bars:
         ax.bar_label(bars, fmt=lambda count: f"{count:.0f}" if count else "")
-    legend_beside(ax, all_bars, [tr("truly {label}", label=label) for label in classes])
+    names = [tr("truly {label}", label=label) for label in glossed_classes(classes)]
+    legend_beside(ax, all_bars, names)
+    positive = glossed(positive, context_of(classes))
     ax.set(xticks=np.linspace(0, 1, 11), xlabel=tr("vote share of {label}", label=positive))
     ax.set(ylabel=tr("rows"), title=title)
 
@@ -51,11 +55,11 @@ def plot_fits(
 ) -> None:
     """Fit each regressor on the one feature of X, and draw its predictions across `span`."""
     figure, axes = plt.subplots(1, len(models), figsize=(11, 3.8), sharey=True)
-    feature = X.columns[0]
+    feature, context = X.columns[0], context_of(load_dataset("penguins").y)  # the lesson's data
     queries = pd.DataFrame({feature: np.linspace(*span, 300)})
     for ax, (name, model) in zip(axes, models.items(), strict=True):
         ax.scatter(X[feature], y, s=8, color="0.7")
         ax.plot(queries[feature], clone(model).fit(X, y).predict(queries), color=COLOURS[5])
-        ax.set(title=name, xlabel=feature)
-    axes[0].set_ylabel(y.name)
+        ax.set(title=name, xlabel=meaning(feature, context))
+    axes[0].set_ylabel(meaning(y.name or "", context))
     figure.suptitle(title)

@@ -9,7 +9,16 @@ from pathlib import Path
 
 from babel.messages import extract
 
+from knnlab.datasets import BUNDLED, load_dataset
+from knnlab.datasets.cardiotocography import STATES
+from knnlab.datasets.emoji import load_emoji
+from knnlab.datasets.names import OPTIONS, context_of
+from knnlab.explorers.controls import METRICS
+from knnlab.explorers.scenes import CLASSES, SCENES
+from knnlab.folds import SCHEMES
 from knnlab.labs.exercise import read_checks
+from knnlab.preprocessing import PREPROCESSING
+from knnlab.voting import WEIGHTS
 from knnteach.source.translation import translated_cell, translated_page
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -27,6 +36,7 @@ FILES_OF = {
     "knnteach": ["knnteach/**/*"],
 }
 CODE_OR_MARKUP = re.compile(r"(?s)`[^`]*`|\$\$.*?\$\$|\$[^$]*\$|<[^>]*>|\{[^{}]*\}")
+SERIAL = re.compile(r"[Vx][0-9]+|pixel_.*")  # columns that are only numbered
 ALSO_READ = re.compile(r"\\text\{|\A[,;] \Z")  # words in a formula, and what joins printed clauses
 
 
@@ -74,7 +84,7 @@ def _messages() -> dict[str, list[Entry]]:
             if entry.key not in found or entry.plural:  # plural forms serve `tr` as well
                 found[entry.key] = found.get(entry.key, (name,))[0], entry
     messages = {name: [one for its, one in found.values() if its == name] for name in FILES_OF}
-    return messages | {"checks": _distinct(_hints())}
+    return messages | {"checks": _distinct(_hints()), "names": _distinct(_names())}
 
 
 def _messages_in(path: Path) -> Iterator[Entry]:
@@ -96,6 +106,22 @@ def _hints() -> Iterator[Entry]:
             hints = [one.hint for one in check.key.mistakes] + [one.hint for one in check.key.clues]
             for text in filter(None, [*check.key.weights, *hints]):
                 yield Entry(text, "checks", place=f"{path.name}/{name}")
+
+
+def _names() -> Iterator[Entry]:
+    """Yield the names that figures and explorers show the meaning of. See datasets/names.py."""
+    options = [*BUNDLED, *PREPROCESSING, "none", *METRICS, *WEIGHTS, *SCHEMES, *SCENES, "query"]
+    names = {
+        OPTIONS: [*filter(None, options), *load_emoji()["group"]],
+        context_of(CLASSES): [axis.title for scene in SCENES.values() for axis in scene.axes],
+        context_of(STATES.values()): [*STATES.values()],
+    }
+    for data in map(load_dataset, BUNDLED):
+        categories = data.X.select_dtypes(exclude="number").melt()["value"].dropna()
+        classes = [name for name in map(str, data.y.unique()) if len(name) > 1]  # not A or 7
+        names[context_of(data.y)] = [*classes, *data.X, *categories]
+    for context, its_names in names.items():
+        yield from (Entry(name, context) for name in its_names if not SERIAL.fullmatch(name))
 
 
 def _words_of(path: Path) -> list[Entry]:
