@@ -20,7 +20,6 @@ from knnlab import bundled_folder
 from knnlab.datasets import BUNDLED, load_dataset
 from knnlab.datasets.names import context_of, glossed, glossed_classes, meaning
 from knnlab.messages import tr
-from knnlab.messages.language import current_language
 from knnlab.tables.arrays import as_numbers, column_names
 from knnlab.tables.labels import encode_labels
 
@@ -35,7 +34,6 @@ COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#C
 COLOURS += ["#555555", "#882255", "#332288"]
 MARKERS = "os^DvP<X>ph"  # eleven, against ten colours: 110 classes before a pair repeats
 FONT_SIZE = 14  # points, in lessons. On a slide that is 20 px, in a figure of up to 11 x 4.1 inches
-PLAIN_FONT = "DejaVu Sans"  # not a message
 CHINESE_FONTS = (  # not a message
     *("Microsoft YaHei", "SimHei", "SimSun"),  # Windows
     *("PingFang SC", "Hiragino Sans GB", "Heiti TC", "Arial Unicode MS"),  # macOS
@@ -45,29 +43,18 @@ CHINESE_FONTS = (  # not a message
 
 
 @cache
-def _bundled_fonts() -> dict[str, str]:
-    """Give matplotlib the font of each language that has one, and return the fonts' names."""
-    names = {}
+def style() -> dict[Any, Any]:
+    """Return the matplotlib settings of the course."""
+    installed = {font.name for font in fontManager.ttflist}
+    chinese = [font for font in CHINESE_FONTS if font in installed]
+    bundled = []  # they hold the usual characters, and the system's font adds the rare ones
     for path in sorted(bundled_folder("translations").glob("*/font.otf")):
         fontManager.addfont(path)
         font = fontManager.ttflist[-1]
         fontManager.ttflist.append(replace(font, weight=700))  # or bold text prints a warning
-        names[path.parent.name] = font.name
-    return names
-
-
-def _fonts() -> list[str]:
-    """Return the fonts to try, in order. The system's adds the rare Chinese characters."""
-    installed, bundled = {font.name for font in fontManager.ttflist}, _bundled_fonts()
-    chinese = [font for font in CHINESE_FONTS if font in installed]
-    first = bundled.get(current_language(), PLAIN_FONT)  # text with a formula tries no other
-    return [*dict.fromkeys([first, PLAIN_FONT, *bundled.values(), *chinese[:1]])]
-
-
-def style() -> dict[Any, Any]:
-    """Return the matplotlib settings of the course."""
+        bundled.append(font.name)
     return {
-        "font.family": _fonts(),
+        "font.family": ["DejaVu Sans", *bundled, *chinese[:1]],  # not a message
         "text.parse_math": False,  # a $ in a label stays a dollar sign
         "axes.prop_cycle": mpl.rcsetup.cycler(color=COLOURS),
         "axes.spines.top": False,
@@ -85,8 +72,12 @@ def use_style() -> None:
     """Give a notebook's own figures the course's colours and fonts, and all figures large text."""
     # Unlike ours, they may have logarithmic axes, whose labels are written as mathematics.
     mpl.rcParams.update({**style(), "text.parse_math": True, "font.size": FONT_SIZE})
-    if font := _bundled_fonts().get(current_language()):  # for words within a formula
-        mpl.rc("mathtext", fontset="custom", rm=font, cal=PLAIN_FONT)
+
+
+def _add_fonts(ax: Axes) -> None:
+    """Axes that were passed in have the user's font, which may have no Chinese. Add ours."""
+    for text in ax.findobj(Text):
+        text.set_fontfamily([*dict.fromkeys([*text.get_fontfamily(), *style()["font.family"]])])
 
 
 def styled(draw: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -98,10 +89,8 @@ def styled(draw: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
         mpl.rcParams.update(style())  # rc_context would also undo a notebook's inline set-up
         try:
             drawn = draw(*args, **kwargs)
-            # Axes that were passed in have the user's font, which may have no Chinese.
-            fonts = _fonts()
-            for text in drawn.findobj(Text) if isinstance(drawn, Axes) else []:
-                text.set_fontfamily([*dict.fromkeys([*text.get_fontfamily(), *fonts])])
+            if isinstance(drawn, Axes):
+                _add_fonts(drawn)
             return drawn
         finally:
             mpl.rcParams.update(before)
@@ -225,6 +214,7 @@ def plot_confusion(counts: pd.DataFrame, title: str = "", ax: Axes | None = None
     numbers = counts.astype(str).replace("0", "") if len(counts) <= 30 else False
     look = {"cmap": "Blues", "vmin": 0, "vmax": 1, "cbar": False, "square": True, "linewidths": 0.5}
     font = {"size": "medium" if len(counts) <= 12 else "x-small"}
+    _add_fonts(ax)  # now, since seaborn measures the labels
     sns.heatmap(shares, annot=numbers, fmt="", annot_kws=font, ax=ax, **look)
     ax.tick_params(axis="y", rotation=0)
     total = counts.to_numpy().sum()

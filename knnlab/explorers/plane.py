@@ -132,7 +132,7 @@ class Plane:
         """Return the plane as it is shown, with the meanings of any bundled names."""
         word = partial(meaning, context=context_of(self.classes))
         axes = [
-            one._replace(title=word(one.title), names=(*map(word, one.names),)) for one in self.axes
+            one._replace(title=word(one.title), names=[*map(word, one.names)]) for one in self.axes
         ]
         return replace(self, axes=axes, classes=glossed_classes(self.classes))
 

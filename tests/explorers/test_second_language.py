@@ -43,7 +43,7 @@ def english_shown_by(explorer, *allowed):
     texts = [repr(explorer), output["data"]["text/plain"], *map(shown_text, pages)]
     for control in explorer.controls.values():
         texts += [getattr(control, "description", ""), *getattr(control, "_options_labels", [])]
-    return english_in(" ".join(texts), [*OPTION_VALUES, *allowed])
+    return english_in(" ".join(texts), [*OPTION_VALUES, *allowed, "xx"])  # in lang="xx"
 
 
 @pytest.mark.parametrize("n_features", [1, 3])

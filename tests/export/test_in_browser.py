@@ -15,6 +15,10 @@ from knnlab.export.document import export_html
 from knnlab.plots import FONT_SIZE
 
 LESSONS = sorted(bundled_folder("notebooks").glob("[0-9][0-9]_*.ipynb"))[1:]  # after the index
+CHINESE = [
+    pytest.param(path.parent / "zh" / path.name, marks=pytest.mark.slow, id=f"zh/{path.stem}")
+    for path in LESSONS
+]
 FIGURE_TEXT = FONT_SIZE * 100 / 72  # pixels, at matplotlib's 100 to the inch
 ANSWER = "<details><summary>Answer</summary>\n\nbecause\n\n</details>"
 WIDE_TABLE = "<table><tr>" + "<td>measurement</td>" * 25 + "</tr></table>"
@@ -104,7 +108,7 @@ def test_a_crowded_slide_shrinks_and_prints_on_one_page(opened):
     assert len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True))) == 4
 
 
-@pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("lesson", [*LESSONS, *CHINESE], ids=lambda path: path.stem)
 def test_a_lessons_slides_fit_and_can_be_read_from_the_back(opened, lesson):
     page = opened(lesson, slides=True)
     page.locator("details").evaluate_all("all => all.forEach((one) => (one.open = true))")
