@@ -1,6 +1,8 @@
 """The course's figures. Each function draws on `ax`, or on a new figure, and returns the axes."""
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, wraps
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
@@ -11,9 +13,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.font_manager import fontManager
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
 from knnlab import bundled_folder
+from knnlab.datasets import BUNDLED, load_dataset
+from knnlab.datasets.names import context_of, glossed, glossed_classes, meaning
 from knnlab.messages import tr
 from knnlab.tables.arrays import as_numbers, column_names
 from knnlab.tables.labels import encode_labels
@@ -45,7 +50,9 @@ def style() -> dict[Any, Any]:
     bundled = []  # they hold the usual characters, and the system's font adds the rare ones
     for path in sorted(bundled_folder("translations").glob("*/font.otf")):
         fontManager.addfont(path)
-        bundled.append(fontManager.ttflist[-1].name)
+        font = fontManager.ttflist[-1]
+        fontManager.ttflist.append(replace(font, weight=700))  # or bold text prints a warning
+        bundled.append(font.name)
     return {
         "font.family": ["DejaVu Sans", *bundled, *chinese[:1]],  # not a message
         "text.parse_math": False,  # a $ in a label stays a dollar sign
@@ -67,6 +74,12 @@ def use_style() -> None:
     mpl.rcParams.update({**style(), "text.parse_math": True, "font.size": FONT_SIZE})
 
 
+def _add_fonts(ax: Axes) -> None:
+    """Axes that were passed in have the user's font, which may have no Chinese. Add ours."""
+    for text in ax.findobj(Text):
+        text.set_fontfamily([*dict.fromkeys([*text.get_fontfamily(), *style()["font.family"]])])
+
+
 def styled(draw: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Run a drawing function under the course's settings, and leave the user's as they were."""
 
@@ -75,7 +88,10 @@ def styled(draw: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
         before = {key: mpl.rcParams[key] for key in style()}
         mpl.rcParams.update(style())  # rc_context would also undo a notebook's inline set-up
         try:
-            return draw(*args, **kwargs)
+            drawn = draw(*args, **kwargs)
+            if isinstance(drawn, Axes):
+                _add_fonts(drawn)
+            return drawn
         finally:
             mpl.rcParams.update(before)
 
@@ -127,8 +143,9 @@ def plot_points(
         across, up = np.ravel(query)
         handles.append(ax.scatter(across, up, 200, marker="*", color="black", zorder=4))
     if legend:
-        legend_beside(ax, handles, [*classes, tr("query")][: len(handles)])
-    x_name, y_name = column_names(X) or (tr("feature 0"), tr("feature 1"))
+        legend_beside(ax, handles, [*glossed_classes(classes), meaning("query")][: len(handles)])
+    names = column_names(X) or (tr("feature 0"), tr("feature 1"))
+    x_name, y_name = (meaning(name, context_of(classes)) for name in names)
     ax.set(xlabel=x_name, ylabel=y_name, title=title)
     return ax
 
@@ -191,9 +208,13 @@ def plot_confusion(counts: pd.DataFrame, title: str = "", ax: Axes | None = None
     # Translators: the axes of a confusion matrix: the true class, and the predicted class.
     titles = {"true": tr("true"), "predicted": tr("predicted")}
     shares = counts.div(counts.sum(axis=1), axis=0).rename_axis(index=titles, columns=titles)
+    context = context_of(counts.index)
+    names = {name: words for name in counts if (words := meaning(name, context)) != str(name)}
+    shares = shares.rename(index=names, columns=names)
     numbers = counts.astype(str).replace("0", "") if len(counts) <= 30 else False
     look = {"cmap": "Blues", "vmin": 0, "vmax": 1, "cbar": False, "square": True, "linewidths": 0.5}
     font = {"size": "medium" if len(counts) <= 12 else "x-small"}
+    _add_fonts(ax)  # now, since seaborn measures the labels
     sns.heatmap(shares, annot=numbers, fmt="", annot_kws=font, ax=ax, **look)
     ax.tick_params(axis="y", rotation=0)
     total = counts.to_numpy().sum()
@@ -207,8 +228,9 @@ def plot_comparison(table: pd.DataFrame, title: str = "", ax: Axes | None = None
     """Draw a comparison's accuracies and intervals, with a bar at each data set's baseline."""
     baselines = table.groupby("dataset", sort=False)["baseline"].first()
     methods, places = table["preprocess"].unique(), np.arange(len(baselines))
+    names = [*map(_dataset_name, baselines.index, baselines)]
     if len(places) == 1:
-        return _plot_methods(table, title or str(baselines.index[0]), ax)
+        return _plot_methods(table, title or names[0], ax)
     size = (0.75 * mpl.rcParams["font.size"], 1.4 + len(places) * (0.15 + 0.12 * len(methods)))
     ax = ax or plt.subplots(figsize=size)[1]
     handles: list[Any] = []
@@ -220,12 +242,24 @@ def plot_comparison(table: pd.DataFrame, title: str = "", ax: Axes | None = None
     handles.append(ax.scatter(baselines, places, marker="|", s=250, color="black"))
     for place in places[::2]:
         ax.axhspan(place - 0.5, place + 0.5, color="0.95", zorder=0)
-    legend_beside(ax, handles, [*methods, tr("baseline")])
-    ax.set_yticks(places, baselines.index)
+    legend_beside(ax, handles, [*map(glossed, methods), tr("baseline")])
+    ax.set_yticks(places, names)
     ax.set(xlim=(0, 1.02), ylim=(len(places) - 0.5, -0.5))
     ax.set_xlabel(tr("held-out accuracy, with its 95% interval"))
     ax.set_title(title or tr("Each data set against its own baseline"))
     return ax
+
+
+def _dataset_name(name: str, baseline: float) -> str:
+    """Put its meaning before the name of a bundled data set, or of a sample of one.
+
+    A comparison's table lists no classes, so the baseline tells it from a user's of that name.
+    """
+    code = re.split(r"\W", str(name))[0]
+    if code not in BUNDLED or meaning(code) == code:
+        return str(name)
+    commonest = load_dataset(code).y.value_counts(normalize=True).max()
+    return f"{meaning(code)} {name}" if abs(commonest - baseline) < 0.02 else name
 
 
 def _reach(table: pd.DataFrame) -> np.ndarray:
@@ -241,7 +275,7 @@ def _plot_methods(table: pd.DataFrame, title: str, ax: Axes | None) -> Axes:
         reach = _reach(table)[:, [place]]
         ax.errorbar([accuracy], [place], xerr=reach, ls="", elinewidth=1, **class_style(place))
     legend_beside(ax, [ax.axvline(table["baseline"].iloc[0], color="black")], [tr("baseline")])
-    ax.set_yticks(range(len(table)), table["preprocess"])
+    ax.set_yticks(range(len(table)), table["preprocess"].map(glossed))
     ax.set(xlim=(0, 1.02), ylim=(len(table) - 0.5, -0.5), title=title)
     ax.set_xlabel(tr("held-out accuracy, with its 95% interval"))
     return ax
