@@ -20,6 +20,7 @@ from knnlab import bundled_folder
 from knnlab.datasets import BUNDLED, load_dataset
 from knnlab.datasets.names import context_of, glossed, glossed_classes, meaning
 from knnlab.messages import tr
+from knnlab.messages.language import current_language
 from knnlab.tables.arrays import as_numbers, column_names
 from knnlab.tables.labels import encode_labels
 
@@ -72,6 +73,9 @@ def use_style() -> None:
     """Give a notebook's own figures the course's colours and fonts, and all figures large text."""
     # Unlike ours, they may have logarithmic axes, whose labels are written as mathematics.
     mpl.rcParams.update({**style(), "text.parse_math": True, "font.size": FONT_SIZE})
+    if (bundled_folder("translations") / current_language() / "font.otf").exists():
+        plain, own, *others = style()["font.family"]  # text with a formula tries only the first
+        mpl.rc("font", family=[own, plain, *others])
 
 
 def _add_fonts(ax: Axes) -> None:

@@ -18,7 +18,8 @@ def characters() -> str:
     pairs = [bytes([row, cell]) for row in range(0xA1, 0xF8) for cell in range(0xA1, 0xFF)]
     gb2312 = "".join(pair.decode("gb2312", "ignore") for pair in pairs)
     texts = [ROOT / "data/emoji/names.csv", *ROOT.glob("translations/zh/**/*.po")]
-    return gb2312 + "".join(path.read_text("utf-8") for path in texts)
+    formulas = "".join(map(chr, range(32, 127))) + "\N{MINUS SIGN}"
+    return gb2312 + formulas + "".join(path.read_text("utf-8") for path in texts)
 
 
 def main() -> None:
