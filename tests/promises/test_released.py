@@ -1,11 +1,12 @@
-"""What worked with version 0.1.0 works with this package.
+"""What worked with versions 0.1.0 (69c755d) and 0.2.0 (3cbf452) works with this package.
 
-0.1.0.zip holds that release's own files, so these tests need no history. It was made with:
+Each zip holds its release's own files, so these tests need no history. It was made with:
 
-    git archive --format=zip -9 69c755d notebooks 'docs/*.md' 'instructor/*.ipynb'
+    git archive --format=zip -9 COMMIT notebooks 'docs/*.md' 'instructor/*.ipynb'
 """
 
 import doctest
+import json
 import re
 import shlex
 import zipfile
@@ -13,12 +14,20 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from lab_support import read_csv, save
 from nbclient import NotebookClient
 
 from knnlab.cli import main
+from knnlab.export.solutions import has_solution, worked
+from knnlab.labs import Lab
 
-with zipfile.ZipFile(Path(__file__).with_name("0.1.0.zip")) as archive:
-    RELEASED = {name: archive.read(name).decode() for name in archive.namelist()}
+VERSIONS = ["0.1.0", "0.2.0"]
+RELEASED = {}  # by version and path, as in 0.1.0/docs/library.md
+for version in VERSIONS:
+    with zipfile.ZipFile(Path(__file__).with_name(f"{version}.zip")) as archive:
+        RELEASED |= {
+            f"{version}/{name}": archive.read(name).decode() for name in archive.namelist()
+        }
 
 NOTEBOOKS = [name for name in RELEASED if name.endswith(".ipynb")]
 
@@ -64,7 +73,12 @@ def test_its_python_examples_give_the_documented_results(page):
 
 @pytest.mark.parametrize(
     "example",
-    re.findall(r"\$ knnlab (.*?)```", RELEASED["docs/command-line.md"], re.DOTALL),
+    [
+        example
+        for page in pages_with("```console")
+        for block in re.findall(r"(?s)```console\n(.*?)```", RELEASED[page])
+        for example in re.split(r"(?m)^\$ knnlab ", block)[1:]
+    ],
     ids=lambda example: example.partition("\n")[0],
 )
 def test_its_commands_give_the_documented_results(example, capsys):
@@ -77,7 +91,7 @@ def test_its_commands_give_the_documented_results(example, capsys):
 
 def test_its_command_for_a_file_of_queries_labels_them():
     (command,) = re.findall(
-        r"^knnlab (classify .*)", RELEASED["docs/command-line.md"], re.MULTILINE
+        r"^knnlab (classify .*)", RELEASED["0.1.0/docs/command-line.md"], re.MULTILINE
     )
     rows = [
         f"{x},{x % 3},{'low' if x < 15 else 'high'}" for x in (4, 1, 7, 2, 9, 24, 21, 27, 22, 29)
@@ -99,9 +113,9 @@ def test_the_names_that_its_notebooks_import_are_there():
 
 
 def test_its_saved_explorers_export_as_pictures():
-    Path("old.ipynb").write_text(RELEASED["notebooks/01_theory.ipynb"], "utf-8")
+    Path("old.ipynb").write_text(RELEASED["0.1.0/notebooks/01_theory.ipynb"], "utf-8")
     assert main(["export", "old.ipynb"]) == 0
-    stored = RELEASED["notebooks/01_theory.ipynb"].count('"image/png": "')
+    stored = RELEASED["0.1.0/notebooks/01_theory.ipynb"].count('"image/png": "')
     assert Path("old.html").read_text("utf-8").count("<img") == stored
 
 
@@ -117,5 +131,52 @@ def test_its_notebooks_run_unchanged(name):
     notebook = NotebookClient(nbformat.reads(RELEASED[name], 4), timeout=900).execute()
     outputs = [output for cell in code_cells(notebook) for output in cell.outputs]
     printed = "".join(output.get("text", "") for output in outputs)
-    if name.startswith("instructor/"):  # these hold right answers
+    if "/instructor/" in name:  # these hold right answers
         assert "PASSED" in printed and "NOT YET" not in printed
+
+
+def answered(source_name):
+    """Return 0.2.0's handout of a lab, with that release's solutions and a written answer."""
+    solutions = {cell.id: cell.source for cell in nbformat.reads(RELEASED[source_name], 4).cells}
+    book = nbformat.reads(RELEASED[source_name.replace("instructor", "notebooks/labs")], 4)
+    for cell in book.cells:
+        cell.source = cell.source.replace('student_id = ""', 'student_id = "2023001"')
+        if has_solution(solutions[cell.id]):
+            cell.source = worked(solutions[cell.id])
+        elif cell.source.startswith("*Replace this line"):
+            cell.source += "\n\nMy words."
+    return book
+
+
+SOURCES = [name for name in NOTEBOOKS if name.startswith("0.2.0/instructor/")]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize("name", SOURCES)
+def test_its_answered_labs_are_graded_whole_by_its_sources_and_by_ours(name, language, tmp_path):
+    old, ours = Path(Path(name).name), Path(__file__).parents[2] / name.partition("/")[2]
+    save(tmp_path, {old: RELEASED[name].encode(), "work/a.ipynb": answered(name)})
+    assert main(["handout", str(old), "--out", "handout", "--lang", language]) == 0
+    for source, out in (old, Path("by its")), (ours, Path("by ours")):
+        assert main(["grade", str(source), "work", "--out", str(out), "--lang", language]) == 0
+        (row,) = read_csv(out / "grades.csv")
+        assert (row["status"], row["score"]) == ("graded", row["max_score"])
+        assert {row["answer"] for row in read_csv(out / "marks.csv")} == {"My words."}
+
+
+@pytest.mark.parametrize("name", SOURCES)
+def test_its_checks_files_pass_its_solutions_and_not_a_blank(name, capsys):
+    lab = Path(name).name.partition("_")[0]
+    text = RELEASED[f"0.2.0/notebooks/labs/{lab}.checks.json"]
+    Path("old.json").write_text(text, "utf-8")
+    exercises = [check["exercise"]["name"] for check in json.loads(text)["checks"]]
+    names = {"__name__": "__main__", "Lab": Lab}
+    exec(f"import knnlab, numpy as np\nlab = Lab({lab!r}, '2023001', 'old.json')", names)
+    exec("from scipy import stats\nlab.check_all()", names)
+    assert capsys.readouterr().out.count("NOT YET") == len(exercises)
+    for cell in code_cells(nbformat.reads(RELEASED[name], 4)):
+        if has_solution(cell.source):
+            exec(cell.source, names)
+    exec("lab.check_all()", names)
+    assert capsys.readouterr().out.count("PASSED") == len(exercises)

@@ -3,14 +3,18 @@
 import csv
 import email
 import os
+import re
 import shutil
 import subprocess
 import sys
+import urllib.request
 import zipfile
 from pathlib import Path
 
 import pytest
 from lab_support import notebook, save
+
+from knnlab.messages.language import languages
 
 ROOT = Path(__file__).parents[2]
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("installed")]  # these need a package index
@@ -51,14 +55,15 @@ def git_url(folder):
 def test_the_wheel_holds_every_file_of_the_course_and_no_solutions(wheel):
     with zipfile.ZipFile(wheel) as archive:
         held = {name: archive.read(name) for name in archive.namelist()}
-    places = {"knnlab": "", "knnteach": "", "data": "knnlab/", "notebooks": "knnlab/"}
+    places = {"knnlab": "", "knnteach": ""}
+    places |= dict.fromkeys(["data", "notebooks", "translations"], "knnlab/")
     for folder, prefix in places.items():
         for path in (ROOT / folder).rglob("*.*"):
             name = path.relative_to(ROOT).as_posix()
             if path.is_file() and "__pycache__" not in name and "/." not in name:
-                assert prefix + name in held
+                assert (prefix + name in held) == (path.suffix != ".po")
     labs = [name for name in held if Path(name).match("lab*.ipynb")]
-    assert len(labs) == len(list(ROOT.glob("instructor/lab*.ipynb")))
+    assert len(labs) == len(languages()) * len(list(ROOT.glob("instructor/lab*.ipynb")))
     assert not [name for name in labs if b"SOLUTION" in held[name] or b".define(" in held[name]]
 
     (about,) = [email.message_from_bytes(held[name]) for name in held if name.endswith("/METADATA")]
@@ -69,7 +74,7 @@ def test_the_wheel_holds_every_file_of_the_course_and_no_solutions(wheel):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_a_lesson_an_export_and_a_grading_work_once_installed(source, wheel, python, tmp_path):
+def test_the_course_and_its_commands_work_once_installed(source, wheel, python, tmp_path):
     if source == "git" and not shutil.which("git"):
         pytest.skip("needs git")
 
@@ -85,6 +90,14 @@ def test_a_lesson_an_export_and_a_grading_work_once_installed(source, wheel, pyt
     module("knnlab", "export", lesson, "--slides", "--out", "lecture.html")
     assert 'type="range"' in (tmp_path / "lecture.html").read_text("utf-8")  # the k explorer
 
+    module("knnlab", "start", "我的 课程", "--no-launch", "--lang", "zh")
+    chinese = "我的 课程/zh/03_features.ipynb"
+    module("nbconvert", "--to", "notebook", "--execute", "--inplace", chinese)
+    shown = (tmp_path / chinese).read_text("utf-8")
+    assert "未通过" in shown and "knnlab-quiz" in shown and "Glyph" not in shown
+    module("knnlab", "quiz", "--out", "exam", "--lessons", "1", "--lang", "zh")
+    assert "欧氏距离" in (tmp_path / "exam/moodle.xml").read_text("utf-8")
+
     lab = next(tmp_path.glob("我的 课程/labs/lab1_*.ipynb"))
     module("nbconvert", "--to", "notebook", "--execute", "--inplace", lab)
     save(tmp_path / "work", {"right.ipynb": notebook("s1"), "blank.ipynb": lab.read_bytes()})
@@ -93,3 +106,13 @@ def test_a_lesson_an_export_and_a_grading_work_once_installed(source, wheel, pyt
     grades = (tmp_path / "results/grades.csv").read_text("utf-8-sig").splitlines()
     blank, right = sorted(csv.DictReader(grades), key=lambda row: row["submission"])
     assert (blank["score"], right["score"]) == ("0", right["max_score"])
+
+    command = [python, "-I", "-m", "knnlab", "mark", "results", "--no-launch"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = re.search(r"http\S+", server.stdout.readline())[0]
+            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            with direct.open(address.replace("/?", "/marks?")) as reply:
+                assert b"Too many neighbours" in reply.read()
+        finally:
+            server.kill()
