@@ -1,13 +1,15 @@
 """Keep the PDF files of a results folder true to the marked reports that they were printed from."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from threading import get_ident
 
 from tqdm import tqdm
 
 from knnlab.messages import tr
-from knnteach.pages.pdf import find_browser, printed
+from knnteach.pages.pdf import Browser, find_browser
 from knnteach.record.folder import ResultsFolder
 from knnteach.record.model import Record, digest
 
@@ -29,19 +31,22 @@ def print_pdfs(pages: Mapping[str, bytes], folder: ResultsFolder, jobs: int) -> 
     copies: dict[str, str] = {}
     record, failed, in_a_row = folder.record, [], 0
     names = [n for n in pages if n not in record.outputs or not (folder.path / n).is_file()]
-    if not (browser := find_browser()):
+    if not (program := find_browser()):
         raise NotPrinted(
             tr(
                 "Found neither Edge nor Chrome, so no PDF was printed. Everything else is saved. "
                 "Install one, and run this command again."
             )
         )
-    with ExitStack() as stack:
+    with ExitStack() as started, ExitStack() as stack:
+        browsers = defaultdict[int, Browser](  # one for each thread
+            lambda: started.enter_context(closing(Browser(program)))
+        )
         pool = ThreadPoolExecutor(jobs)
         stack.callback(pool.shutdown, cancel_futures=True)
         stack.callback(folder.save_record)
         bar = stack.enter_context(tqdm(names, tr("Printing"), unit=tr("report")))
-        pdfs = pool.map(lambda name: printed(pages[name], browser), names)
+        pdfs = pool.map(lambda name: browsers[get_ident()].printed(pages[name]), names)
         for name, pdf in zip(bar, pdfs, strict=True):
             edited, in_use = folder.write({name: pdf}) if pdf else ({}, [])
             copies |= edited
@@ -57,7 +62,7 @@ def print_pdfs(pages: Mapping[str, bytes], folder: ResultsFolder, jobs: int) -> 
                 "{browser} did not print every report. The first that failed is {name}. "
                 "Everything else is saved. Run this command again, or print the pages in "
                 "feedback/ by hand.",
-                browser=browser,
+                browser=program,
                 name=failed[0],
             )
         )
