@@ -14,7 +14,7 @@ from knnteach.cells import Cell, handout_for, notebook_cells
 from knnteach.intake.files import BadWork
 from knnteach.intake.submissions import Submission, find_submissions, is_lone_notebook
 from knnteach.intake.written import WrittenAnswer, find_answers
-from knnteach.migration import read_record, reunite
+from knnteach.migration import graded_record, read_record, reunite
 from knnteach.outcomes import Concern, NotGraded, ProblemKind, Result
 from knnteach.platforms.sheet import GradeSheet
 from knnteach.record.adding import add_attempts, other_file
@@ -106,16 +106,7 @@ def renew_results(out: Path) -> Report:
 
 def open_graded(out: Path) -> ResultsFolder:
     """Return a results folder that holds its lab's source, or say how to make it one."""
-    record = read_record(out) if out.is_dir() else None
-    if not record:
-        raise ValueError(
-            tr(
-                "{path} holds no results. Give the --out folder of `knnlab grade LAB SUBMISSIONS "
-                "--out DIR`.",
-                path=out,
-            )
-        )
-    folder = ResultsFolder(out, record)
+    folder = ResultsFolder(out, graded_record(out))
     if not folder.has_source():
         raise ValueError(
             tr(
@@ -123,7 +114,7 @@ def open_graded(out: Path) -> ResultsFolder:
                 'grade {lab} SUBMISSIONS --out "{path}"` once more, as you did before. Your marks '
                 "are kept.",
                 path=out,
-                lab=record.lab,
+                lab=folder.record.lab,
             )
         )
     return folder

@@ -12,7 +12,7 @@ from pathlib import Path
 from knnlab.labs.exercise import normalised_id
 from knnlab.messages import about, sentences, tr, with_detail
 from knnteach.intake.files import describe_problem
-from knnteach.migration import read_record
+from knnteach.migration import graded_record
 from knnteach.record.model import Record, digest
 from knnteach.record.roster import Roster
 from knnteach.reports import as_reported
@@ -238,7 +238,7 @@ def make_gradebook(
 
     Without `written`, a lab's grade is its automatic marks alone.
     """
-    records = [_record(folder) for folder in folders]
+    records = [graded_record(folder) for folder in folders]
     if twice := [lab for lab, n in Counter(one.lab for one in records).items() if n > 1]:
         raise ValueError(
             tr("Two of the folders hold {lab}. Grade all of its work into one.", lab=twice[0])
@@ -280,14 +280,6 @@ def make_gradebook(
         found.append(listed(outdated, [one.name for one in grades if _is_outdated(one)]))
         notes += [about(record.lab, note) for note in found if note]
     return Gradebook(lists, columns, weights, notes)
-
-
-def _record(folder: Path) -> Record:
-    if not (record := read_record(folder)):
-        raise ValueError(
-            tr("{path} holds no results. Give each lab's --out of `knnlab grade`.", path=folder)
-        )
-    return record
 
 
 def _is_outdated(grade: Grade) -> bool:

@@ -56,6 +56,15 @@ def read_record(folder: Path) -> Record | None:
         ) from None
 
 
+def graded_record(folder: Path) -> Record:
+    """Return the record of a folder that must hold results."""
+    if not (record := read_record(folder)):
+        raise ValueError(
+            tr("{path} holds no results. Give each lab's --out of `knnlab grade`.", path=folder)
+        )
+    return record
+
+
 def _from_first_format(stored: dict[str, Any], folder: Path) -> Record:
     """Return the record for version 0.2's record.json, where a submission is one version."""
     names = {student: stored["names"].get(student, "") for student in stored["roster"]}
