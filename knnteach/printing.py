@@ -16,27 +16,26 @@ from knnteach.record.model import Record, digest
 MOST_FAILURES = 3  # in a row, after which the browser is taken to be at fault
 
 
-class NotPrinted(Exception):
-    """Some PDF files are lacking, though all else is saved."""
-
-
 def outdated_pdfs(pages: Mapping[str, bytes], record: Record) -> list[str]:
     """Return the PDF files that don't show their page. `pages` has each under its PDF's name."""
     names = [name for name in record.outputs if name.startswith("pdf/")]
     return [n for n in names if n not in pages or record.printed.get(n) != digest(pages[n])]
 
 
-def print_pdfs(pages: Mapping[str, bytes], folder: ResultsFolder, jobs: int) -> dict[str, str]:
-    """Print each page that has no PDF file, and return the names of edited files' copies."""
+def print_pdfs(
+    pages: Mapping[str, bytes], folder: ResultsFolder, jobs: int
+) -> tuple[dict[str, str], str]:
+    """Print each page that has no PDF file.
+
+    Return the names under which edited files are kept, and why some PDF files are lacking, if so.
+    """
     copies: dict[str, str] = {}
     record, failed, in_a_row = folder.record, [], 0
     names = [n for n in pages if n not in record.outputs or not (folder.path / n).is_file()]
     if not (program := find_browser()):
-        raise NotPrinted(
-            tr(
-                "Found neither Edge nor Chrome, so no PDF was printed. Everything else is saved. "
-                "Install one, and run this command again."
-            )
+        return copies, tr(
+            "Found neither Edge nor Chrome, so no PDF was printed. Everything else is saved. "
+            "Install one, and run this command again."
         )
     with ExitStack() as started, ExitStack() as stack:
         browsers = defaultdict[int, Browser](  # one for each thread
@@ -56,14 +55,12 @@ def print_pdfs(pages: Mapping[str, bytes], folder: ResultsFolder, jobs: int) -> 
             failed.append(name)
             if (in_a_row := in_a_row + 1) == MOST_FAILURES:
                 break
-    if failed:
-        raise NotPrinted(
-            tr(
-                "{browser} did not print every report. The first that failed is {name}. "
-                "Everything else is saved. Run this command again, or print the pages in "
-                "feedback/ by hand.",
-                browser=program,
-                name=failed[0],
-            )
-        )
-    return copies
+    if not failed:
+        return copies, ""
+    return copies, tr(
+        "{browser} did not print every report. The first that failed is {name}. "
+        "Everything else is saved. Run this command again, or print the pages in "
+        "feedback/ by hand.",
+        browser=program,
+        name=failed[0],
+    )

@@ -13,7 +13,7 @@ from knnteach.pages.feedback import feedback_page, owner, report_names, safe_nam
 from knnteach.pages.summary import missing_students, summary_page, written_page
 from knnteach.pages.work import drawn_cells
 from knnteach.platforms.sheet import GradeSheet, fill_sheet
-from knnteach.printing import NotPrinted, outdated_pdfs, print_pdfs
+from knnteach.printing import outdated_pdfs, print_pdfs
 from knnteach.record.folder import ResultsFolder, replace_file
 from knnteach.record.model import Attempt, Record, digest
 from knnteach.record.roster import grouped
@@ -95,10 +95,8 @@ def write_reports(
             )
         )
     if pdf_jobs:
-        try:
-            copies |= print_pdfs(pages, folder, pdf_jobs)
-        except NotPrinted as error:
-            report.not_printed = str(error)
+        edited_pdfs, report.not_printed = print_pdfs(pages, folder, pdf_jobs)
+        copies |= edited_pdfs
     # The summary has sections of its own for the first two.
     notes = [*_on_statuses(report.grades), listed(tr("Missing"), list(map(str, missing))), *notes]
     report.notes = list(filter(None, notes))

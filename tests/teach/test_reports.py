@@ -171,6 +171,12 @@ class TestPrinting:
         assert "2 PDF files were out of date" in marked.said
         assert [one.read_bytes() for one in marked.out.glob("pdf/*/*")] == [b"signed"]
 
+    def test_he_is_told_where_his_own_pdf_went_even_if_another_fails(self, marked, printer):
+        marked.hand_in({FIRST: b"signed"}, marked.out)
+        printer.side_effect = lambda page: b"%PDF" if "张三".encode() in page else None
+        said = marked.refusal("--pdf")
+        assert SECOND in said and "kept as s1-张三-edited.pdf" in said
+
     @pytest.mark.parametrize(("browser", "said"), [(None, "neither"), (sys.executable, "did not")])
     def test_all_else_is_saved_without_a_browser(self, marked, monkeypatch, browser, said):
         monkeypatch.setattr("knnteach.printing.find_browser", lambda: browser)
