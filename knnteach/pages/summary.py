@@ -42,15 +42,6 @@ ADVICE = {
 
 
 @dataclass(frozen=True)
-class Bar:
-    """A bar of a chart. Its `length` is in per cent of the room that there is."""
-
-    label: str
-    value: float
-    length: float
-
-
-@dataclass(frozen=True)
 class Share:
     """How some students did in an exercise. They `earned` that per cent of its marks."""
 
@@ -130,13 +121,11 @@ def _needs_a_look(grade: Grade) -> bool:
     )
 
 
-def _spread(scores: list[float], most: float) -> list[Bar]:
+def _spread(scores: list[float], most: float) -> dict[int, int]:
     """Count the scores from each whole mark up to the next, or in wider steps if there are many."""
     step = max(ceil(most / MOST_BARS), 1)
     counts = Counter(int(score // step) * step for score in scores)
-    highest = max(counts.values(), default=1)
-    starts = range(0, int(most) + 1, step)
-    return [Bar(str(start), counts[start], 100 * counts[start] / highest) for start in starts]
+    return {start: counts[start] for start in range(0, int(most) + 1, step)}
 
 
 def _shares(graded: list[Grade], source: Source) -> list[Share]:
