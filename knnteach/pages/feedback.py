@@ -22,9 +22,7 @@ WINDOWS_DEVICE = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")
 
 def owner(grade: Grade) -> Student:
     """Return whose a grade is, or an empty Student while that is in doubt."""
-    if grade.held or not grade.has_owner:
-        return Student()
-    return grade.record.roster.student(grade.student, grade.account)
+    return grade.who if grade.has_owner and not grade.held else Student()
 
 
 def safe_name(text: str) -> str:

@@ -51,11 +51,6 @@ class Share:
     students: int
 
 
-def student_of(grade: Grade) -> Student:
-    """Return the student whose a grade is, or is claimed to be."""
-    return grade.record.roster.student(grade.student, grade.account)
-
-
 def missing_students(grades: list[Grade], record: Record) -> list[Student]:
     heard_from = {student for grade in grades if grade.is_current for student in grade.claimants}
     return [record.roster.student(one) for one in record.roster.names if one not in heard_from]
@@ -88,7 +83,6 @@ def summary_page(
         advice=ADVICE,
         pairs=pairs[:MOST_PAIRS],
         further_pairs=pairs[MOST_PAIRS:],
-        student_of=student_of,
         grade_of={grade.name: grade for grade in current},
         notes=[*notes, *filter(None, [describe_confinement(one.result for one in current)])],
     )
@@ -98,11 +92,11 @@ def _struggling(grades: list[Grade], source: Source) -> list[Grade]:
     """Return the grades below half of the exercises' marks, by class, with the lowest first."""
     scores = {grade: grade.unadjusted(written=False) for grade in grades if grade.is_current}
     low = [one for one, n in scores.items() if n is not None and n < source.max_score / 2]
-    return sorted(low, key=lambda one: (student_of(one).section, scores[one], one.student))
+    return sorted(low, key=lambda one: (one.who.section, scores[one], one.student))
 
 
 def _hard_exercises(graded: list[Grade], source: Source) -> list[tuple[str, Share]]:
-    sections = grouped(graded, lambda grade: [student_of(grade).section])
+    sections = grouped(graded, lambda grade: [grade.who.section])
     return [
         (section, share)
         for section in sorted(map(str, sections))
@@ -162,7 +156,6 @@ def written_page(
         answers=shown,
         describe_change=describe_change,
         drawn_text=drawn_text,
-        student_of=student_of,
     )
 
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 from knnlab.messages import translatable
 from knnteach.outcomes import Result
 from knnteach.record.model import Attempt, Legacy, Record, Words
-from knnteach.record.roster import Account, Sender
+from knnteach.record.roster import Account, Sender, Student
 from knnteach.resolve.decisions import Adjustment, Mark
 
 
@@ -54,6 +54,11 @@ class Grade:
     @property
     def result(self) -> Result:
         return self.attempt.result
+
+    @property
+    def who(self) -> Student:
+        """The student whose it is, or is claimed to be."""
+        return self.record.roster.student(self.student, self.account)
 
     @property
     def legacy(self) -> Legacy:
