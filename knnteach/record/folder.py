@@ -29,21 +29,18 @@ def locked(folder: Path) -> Iterator[None]:
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / ".lock")
     try:
-        lock.acquire(blocking=False)
+        held = lock.acquire(blocking=False)
     except Timeout:
         print(tr("Waiting for another run that grades into {path}.", path=folder), file=sys.stderr)
-        lock.acquire()
-    try:
+        held = lock.acquire()
+    with held:
         yield
-    finally:
-        lock.release()
 
 
 def replace_file(path: Path, content: bytes, flush: bool = False) -> None:
     """Write a file whole or not at all. With `flush`, wait until the disk has it."""
     partial = path.with_name(f".{path.name}.part")
-    if not path.parent.is_dir():
-        path.parent.mkdir(parents=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     try:
         partial.write_bytes(content)
         if flush:
