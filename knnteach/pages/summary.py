@@ -99,7 +99,7 @@ def _hard_exercises(graded: list[Grade], source: Source) -> list[tuple[str, Shar
     sections = grouped(graded, lambda grade: [grade.who.section])
     return [
         (section, share)
-        for section in sorted(map(str, sections))
+        for section in sorted(sections)
         for share in sorted(_shares(sections[section], source), key=lambda share: share.earned)
         if share.earned < HARD
     ]

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
@@ -13,11 +13,12 @@ from knnteach.intake.senders import MOODLE_PREFIX, Platform, canvas_readings, po
 
 HAN = "\u3400-\u9fff"
 Item = TypeVar("Item")
+Key = TypeVar("Key")
 
 
 def grouped(
-    items: Iterable[Item], keys_of: Callable[[Item], Iterable]
-) -> dict[Hashable, list[Item]]:
+    items: Iterable[Item], keys_of: Callable[[Item], Iterable[Key]]
+) -> dict[Key, list[Item]]:
     """Return the items under each of their keys. An unknown key has no items."""
     groups = defaultdict(list)
     for item in items:
@@ -54,7 +55,7 @@ class Names:
 
     def __init__(self, names: dict[str, str]) -> None:
         self._students = grouped(names, lambda student: _spellings(names[student]))
-        self._most_words = max((str(one).count(" ") for one in self._students), default=0)
+        self._most_words = max((one.count(" ") for one in self._students), default=0)
 
     def in_path(self, path: str) -> set[str]:
         words = _words(path)
@@ -184,19 +185,19 @@ class Roster:
         return Names(self.names)
 
     @cached_property
-    def _accounts_by_id(self) -> dict[Hashable, list[Account]]:
+    def _accounts_by_id(self) -> dict[str, list[Account]]:
         return grouped(self.accounts, lambda one: set(map(normalised_id, one.ids)))
 
     @cached_property
-    def _accounts_by_number(self) -> dict[Hashable, list[Account]]:
+    def _accounts_by_number(self) -> dict[tuple[Platform, str | None], list[Account]]:
         return grouped(self.accounts, lambda one: [(one.platform, one.number)])
 
     @cached_property
-    def _teams(self) -> dict[Hashable, list[Account]]:
+    def _teams(self) -> dict[str, list[Account]]:
         return grouped(self.accounts, lambda one: [_letters(one.team)] if one.team else [])
 
 
-def _outermost(found: set) -> list[str]:
+def _outermost(found: set[str]) -> list[str]:
     """Leave out each id or name that is only part of a longer one."""
     return [one for one in found if not any(one in other for other in found - {one})]
 

@@ -14,7 +14,7 @@ def give_adjustments(grades: list[Grade], record: Record, decisions: Decisions) 
     roster, by_hand = record.roster, []
     current = grouped((grade for grade in grades if grade.is_current), _names_now)
     formerly = grouped(grades, lambda grade: [normalised_id(grade.result.student)])
-    current_ids, former_ids = Ids(map(str, current)), Ids(map(str, formerly))
+    current_ids, former_ids = Ids(current), Ids(formerly)
     for adjustment in sorted(decisions.adjustments, key=lambda one: one.total is None):
         student = roster.spelling(adjustment.student)
         name = current_ids.find(student) or normalised_id(student)
