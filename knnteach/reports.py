@@ -98,7 +98,7 @@ def write_reports(
         edited_pdfs, report.not_printed = print_pdfs(pages, folder, pdf_jobs)
         copies |= edited_pdfs
     # The summary has sections of its own for the first two.
-    notes = [*_on_statuses(report.grades), listed(tr("Missing"), list(map(str, missing))), *notes]
+    notes = [*_on_statuses(report.grades), listed(tr("Missing"), missing), *notes]
     report.notes = list(filter(None, notes))
     for name, copy in copies.items():
         report.notes.append(
@@ -121,7 +121,7 @@ def _on_statuses(grades: list[Grade]) -> list[str]:
         names = [with_detail(one.student, one.name) if one.student else one.name for one in some]
         notes.append(listed(tr(str(code)).capitalize(), names))
     held = [grade.name for grade in current if grade.held]
-    return list(filter(None, [*notes, listed(tr("Held until you settle it in owners.csv"), held)]))
+    return [*notes, listed(tr("Held until you settle it in owners.csv"), held)]
 
 
 def _on_class(report: Report) -> list[str]:

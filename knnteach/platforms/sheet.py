@@ -85,7 +85,7 @@ def fill_sheet(sheet: GradeSheet, grades: list[Grade], record: Record, written: 
     return [
         sentences(count, tr("They are scaled from the totals.") if written else automatic),
         listed(tr("These had another grade on the sheet"), changed),
-        listed(why_left_out, list(dict.fromkeys(left_out))),
+        listed(why_left_out, dict.fromkeys(left_out)),
     ]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
 
 from knnlab.messages import about, in_quotes, sentences, tr, with_commas, with_detail
@@ -24,10 +24,10 @@ def notes_on(grades: list[Grade], record: Record, decisions: Decisions) -> list[
         *_on_adjustments(grades, decisions),
     ]:
         names[sentence].append(name)
-    return [listed(sentence, list(dict.fromkeys(some))) for sentence, some in names.items()]
+    return [listed(sentence, dict.fromkeys(some)) for sentence, some in names.items()]
 
 
-def listed(heading: str, names: list[str]) -> str:
+def listed(heading: str, names: Collection[object]) -> str:
     """Return a heading and its names, or nothing if there are none."""
     return about(heading, with_commas(names)) if names else ""
 
