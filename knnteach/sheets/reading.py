@@ -150,9 +150,9 @@ def find_tabs(path: Path, *headings: str) -> tuple[list[Tab], dict[str, Grid]]:
         return [tab for tab in found.values() if tab], others
     text = read_text(path)
     for separator in SEPARATORS:
-        if _under(headings, _split(text, separator, strict=False), path.name):
+        if tab := _under(headings, _split(text, separator, strict=False), path.name):
             try:
-                tab = _under(headings, _split(text, separator, strict=True), path.name)
+                _split(text, separator, strict=True)
             except csv.Error:
                 raise ValueError(
                     tr(
@@ -161,7 +161,7 @@ def find_tabs(path: Path, *headings: str) -> tuple[list[Tab], dict[str, Grid]]:
                         path=path,
                     )
                 ) from None
-            return [tab] if tab else [], {}
+            return [tab], {}
     return [], {}
 
 
