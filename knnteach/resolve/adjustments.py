@@ -20,7 +20,8 @@ def give_adjustments(grades: list[Grade], record: Record, decisions: Decisions) 
         name = current_ids.find(student) or normalised_id(student)
         hers = current[name]
         if not hers and not roster.has(student):  # the id may have been corrected since
-            latest = dict.fromkeys(one.latest for one in formerly[former_ids.find(student)])
+            typed = former_ids.find(student)
+            latest = dict.fromkeys(one.latest for one in formerly[typed]) if typed else {}
             hers = [grade for grade in latest if grade.is_current]
             if len({grade.attempt for grade in hers}) != 1:
                 raise ValueError(
