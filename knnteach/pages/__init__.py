@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from knnlab.messages import about, listing, ntr, tr, with_detail
 from knnteach.intake.files import describe_problem
 from knnteach.intake.written import ELSEWHERE
-from knnteach.resolve.notes import amount
+from knnteach.resolve.notes import describe_amount
 from knnteach.sheets.writing import marks_text
 from knnteach.wording import describe
 
@@ -18,7 +18,7 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.filters |= {"marks": marks_text, "amount": amount, "describe": describe}
+TEMPLATES.filters |= {"marks": marks_text, "amount": describe_amount, "describe": describe}
 TEMPLATES.filters |= {"describe_problem": describe_problem, "listing": listing}
 TEMPLATES.globals |= {"tr": tr, "ntr": ntr, "about": about, "with_detail": with_detail}
 TEMPLATES.globals["ELSEWHERE"] = ELSEWHERE

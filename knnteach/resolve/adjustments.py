@@ -12,7 +12,7 @@ from knnteach.resolve.grade import Grade, Status
 def give_adjustments(grades: list[Grade], record: Record, decisions: Decisions) -> list[Grade]:
     """Give each grade its adjustments. Return new grades for totals that go with no attempt."""
     roster, by_hand = record.roster, []
-    current = grouped((grade for grade in grades if grade.is_current), _names_now)
+    current = grouped((grade for grade in grades if grade.is_current), _ids_and_name)
     formerly = grouped(grades, lambda grade: [normalised_id(grade.result.student)])
     current_ids, former_ids = Ids(current), Ids(formerly)
     for adjustment in sorted(decisions.adjustments, key=lambda one: one.total is None):
@@ -42,8 +42,12 @@ def give_adjustments(grades: list[Grade], record: Record, decisions: Decisions) 
     return by_hand
 
 
-def _names_now(grade: Grade) -> set[str]:
-    """Return what a row may call a grade. An id in dispute could bring it a classmate's reasons."""
+def _ids_and_name(grade: Grade) -> set[str]:
+    """Return the values of the `student` column that refer to a grade.
+
+    A typed id that disagrees with the sender is left out: it may be a classmate's, whose
+    adjustments would then show on this report.
+    """
     ids = [] if Status.CONFLICT in grade.statuses else [grade.student]
     ids += grade.account.ids if grade.account else []
     return {normalised_id(one) for one in [grade.name, *ids] if one}

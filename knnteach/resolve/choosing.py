@@ -25,18 +25,24 @@ def choose_attempts(grades: list[Grade]) -> None:
 
 
 def _is_surely_hers(grade: Grade) -> bool:
-    """A file in doubt may be a classmate's, and must not displace her work."""
+    """Say whether a file may displace her work. One whose owner is in doubt may not."""
     return not grade.held or bool(grade.sender.accounts) or Status.DUPLICATE in grade.statuses
 
 
 def _may_replace(new: Grade, old: Grade) -> bool:
-    """An earlier release has already settled what its own attempts replace."""
+    """Say whether `new` is a later attempt at this lab, and not from an earlier release.
+
+    What an earlier release's attempts replace is stored in `Legacy`.
+    """
     is_later = new.attempt.run > old.attempt.run and not new.attempt.legacy
     return is_later and not new.attempt.has_problem(*NOT_THIS_LAB)
 
 
 def _replace_earlier(hers: list[Grade]) -> None:
-    """A copy of a file is no newer than the file, and is replaced along with it."""
+    """Let a later attempt replace one with the same sender or path.
+
+    Exact copies of a file all count as from its first run, and are replaced together.
+    """
     copies = grouped(hers, lambda grade: [grade.attempt.content])
     first_run = {one: min(c.attempt.run for c in same) for same in copies.values() for one in same}
     for old in hers:
@@ -64,13 +70,16 @@ def _count_copies_once(hers: list[Grade]) -> None:
 
 
 def _hold_duplicates(hers: list[Grade]) -> None:
-    """Hold her notebooks if several remain in their folders. Set her stray files aside."""
+    """Hold her notebooks if several remain, and set aside her files that can't be this lab.
+
+    One that the teacher took out of its folder gives way to one that stayed there longer.
+    """
     hers = list(filter(_is_surely_hers, hers))
-    strays = (*NOT_THIS_LAB, ProblemKind.UNREADABLE)
-    rivals = [grade for grade in hers if not grade.attempt.has_problem(*strays)] or hers[:1]
-    stayed_until = {grade: grade.attempt.gone_since or inf for grade in rivals}
+    ungradable = (*NOT_THIS_LAB, ProblemKind.UNREADABLE)
+    notebooks = [grade for grade in hers if not grade.attempt.has_problem(*ungradable)] or hers[:1]
+    stayed_until = {grade: grade.attempt.gone_since or inf for grade in notebooks}
     longest = max(stayed_until.values(), default=inf)
-    remaining = [grade for grade in rivals if stayed_until[grade] == longest]
+    remaining = [grade for grade in notebooks if stayed_until[grade] == longest]
     for grade in hers:
         if grade not in stayed_until:
             grade.statuses.append(Status.SET_ASIDE)
@@ -107,7 +116,8 @@ def _has_answers_of(new: Grade, old: Grade) -> bool:
 def _keep_earlier_releases_choices(grades: list[Grade]) -> None:
     """Let a replacement that version 0.2 made stand, unless owners.csv has since undone it.
 
-    Where a classmate's id came to replace a student's only work, that version held hers.
+    If a student's only work was replaced by a file with a classmate's id, hers is held instead,
+    as that version held it.
     """
 
     def is_undone(old: Grade, new: Grade) -> bool:

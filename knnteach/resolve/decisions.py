@@ -44,6 +44,8 @@ class Adjustment:
 
 @dataclass
 class Decisions:
+    """The rows of owners.csv, the sheets of marks and adjustments.csv, and the screen's marks."""
+
     owners: dict[str, dict[str, str]]  # by submission: each student, and the place of her row
     typed: dict[str, Mark]  # by key
     adjustments: list[Adjustment]
@@ -60,5 +62,5 @@ class Decisions:
 
     @property
     def names_in_use(self) -> set[str]:
-        """What may be the name of a submission. Work with no id is adjusted by its name."""
+        """The submissions that the sheets may name. A `student` may be the name of one too."""
         return {*self.owners, *(one.student for one in self.adjustments)}

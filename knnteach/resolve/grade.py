@@ -36,7 +36,7 @@ class Grade:
     sender: Sender
     student: str
     account: Account | None = None
-    identities: set[str | Account] = field(default_factory=set)  # shared with her other attempts
+    identities: set[str | Account] = field(default_factory=set)  # group one student's attempts
     claimants: set[str] = field(default_factory=set)  # the students whose it may be
     is_decided: bool = False  # by owners.csv
     is_team_work: bool = False
@@ -44,7 +44,8 @@ class Grade:
     held: bool = False
     replaced_by: "Grade | None" = None
     marks: dict[str, Mark] = field(default_factory=dict)  # by question
-    earlier: dict[str, tuple[Words, Mark]] = field(default_factory=dict)  # where she changed it
+    # By question, the marked answer that she has since changed, and its mark.
+    earlier: dict[str, tuple[Words, Mark]] = field(default_factory=dict)
     adjustments: list[Adjustment] = field(default_factory=list)
 
     @property

@@ -37,13 +37,20 @@ def give_marks(grades: list[Grade], record: Record, decisions: Decisions) -> Non
             comment = next((one.comment for one in [mark, *own] if one.comment), "")
             _check_range(mark, record.questions[question])
             on_screen = next(filter(None, (decisions.on_screen.get(m.key) for m in marks)), None)
-            mark = grade.marks[question] = _joined(replace(mark, comment=comment), on_screen)
-            if mark.value is None and (earlier := _earlier(words, question, before, decisions)):
+            mark = grade.marks[question] = _with_screen_mark(
+                replace(mark, comment=comment), on_screen
+            )
+            if mark.value is None and (
+                earlier := _earlier_mark(words, question, before, decisions)
+            ):
                 grade.earlier[question] = earlier
 
 
-def _joined(typed: Mark, screen: ScreenMark | None) -> Mark:
-    """Return what counts. The screen overrules only what it showed him when he gave his mark."""
+def _with_screen_mark(typed: Mark, screen: ScreenMark | None) -> Mark:
+    """Return the mark that counts, of the sheets' and the screen's.
+
+    The screen's overrules a sheet's only if the screen was showing that one when it was given.
+    """
     if not screen:
         return typed
     mark = replace(typed, on_screen=screen, typed=typed)
@@ -57,7 +64,7 @@ def _joined(typed: Mark, screen: ScreenMark | None) -> Mark:
     return replace(mark, value=None, comment="") if mark.is_disputed else mark
 
 
-def _listed(question: str, grade: Grade, decisions: Decisions) -> Iterator[tuple[Words, Mark]]:
+def _sheet_marks(question: str, grade: Grade, decisions: Decisions) -> Iterator[tuple[Words, Mark]]:
     for key, words in reversed(grade.attempt.keys.get(question, [])):
         yield words, decisions.typed.get(key) or Mark(key)
 
@@ -65,20 +72,20 @@ def _listed(question: str, grade: Grade, decisions: Decisions) -> Iterator[tuple
 def _marks_for(
     words: Words, question: str, grades: list[Grade], decisions: Decisions
 ) -> list[Mark]:
-    listed = (pair for grade in grades for pair in _listed(question, grade, decisions))
+    listed = (pair for grade in grades for pair in _sheet_marks(question, grade, decisions))
     return [mark for marked, mark in listed if marked.is_same(words)]
 
 
-def _earlier(
+def _earlier_mark(
     now: Words, question: str, grades: list[Grade], decisions: Decisions
 ) -> tuple[Words, Mark] | None:
     """Return the last other answer of hers that was marked, with its mark."""
     for grade in grades:
-        for words, typed in _listed(question, grade, decisions):
-            mark = _joined(typed, decisions.on_screen.get(typed.key))
-            # Other text in the same file was marked for a question that the lab no longer has.
-            is_her_answer = words.text == grade.attempt.written.get(question, words).text
-            if mark.is_filled and is_her_answer and not words.is_same(now):
+        for words, typed in _sheet_marks(question, grade, decisions):
+            mark = _with_screen_mark(typed, decisions.on_screen.get(typed.key))
+            # A key for other text in the same file belongs to a question that has been deleted.
+            is_same_question = words.text == grade.attempt.written.get(question, words).text
+            if mark.is_filled and is_same_question and not words.is_same(now):
                 return words, mark
     return None
 

@@ -57,7 +57,9 @@ def _path_and_answers(grade: Grade) -> list[tuple[str, ...]]:
     return [(grade.attempt.path, *texts)] if any(texts) else []
 
 
-def _on_marks(grades: list[Grade], record: Record, said: Decisions) -> Iterator[tuple[str, str]]:
+def _on_marks(
+    grades: list[Grade], record: Record, decisions: Decisions
+) -> Iterator[tuple[str, str]]:
     for grade in current_attempts(grades):
         for question in grade.earlier:
             yield (
@@ -80,7 +82,7 @@ def _on_marks(grades: list[Grade], record: Record, said: Decisions) -> Iterator[
             stand = tr("These marks stand, so check them and their out_of")
             yield sentences(change, too_high if mark.value > most else stand), grade.name
     listed_for = {key: q for one in record.attempts for q in one.keys for key, _ in one.keys[q]}
-    for key, mark in said.marks.items():
+    for key, mark in decisions.marks.items():
         if mark.is_filled and key not in listed_for:
             yield tr("These keys belong to no answer, so their marks are unused"), mark.place
         elif mark.is_filled and listed_for[key] not in record.questions:
@@ -145,11 +147,11 @@ def describe_change(before: Words, mark: Mark, now: Words) -> str:
 
 def describe_adjustments(adjustments: list[Adjustment]) -> str:
     """Return the reasons, each with its change, as in "two days late (-2); appeal (+1)"."""
-    reasons = [(one.reason or tr("adjusted"), amount(one)) for one in adjustments]
+    reasons = [(one.reason or tr("adjusted"), describe_amount(one)) for one in adjustments]
     return tr("; ").join(with_detail(reason, change) for reason, change in reasons)
 
 
-def amount(adjustment: Adjustment) -> str:
+def describe_amount(adjustment: Adjustment) -> str:
     if adjustment.total is not None:
         return tr("total set to {total:g}", total=adjustment.total)
     return f"{adjustment.change:+g}" if adjustment.change else "0"

@@ -48,7 +48,11 @@ def _grades(record: Record, attempt: Attempt, decisions: Decisions) -> list[Grad
         unsettled.claimants.discard("")
         return [unsettled]
 
-    owners = _decided(decided, sender, roster) if decided else _evident(typed, sender, roster)
+    owners = (
+        _listed_owners(decided, sender, roster)
+        if decided
+        else _inferred_owners(typed, sender, roster)
+    )
     grades = []
     for student, account in owners:
         grade = Grade(record, attempt, sender, student, account, claimants={student} - {""})
@@ -78,20 +82,22 @@ def _doubts(attempt: Attempt, typed: str, sender: Sender, roster: Roster) -> lis
     return [] if Concern.SEVERAL_IDS in attempt.result.concerns else None
 
 
-def _decided(
+def _listed_owners(
     students: list[str], sender: Sender, roster: Roster
 ) -> list[tuple[str, Account | None]]:
     """Return each student whom owners.csv names, with her account.
 
     One who is not on the platform's sheet gets the sender's, unless that is another student's.
     """
-    free = [one for one in sender.accounts if not roster.id_of(one)]
-    senders = free[0] if len(free) == len(set(students)) == 1 else None
+    unmatched = [one for one in sender.accounts if not roster.id_of(one)]
+    senders = unmatched[0] if len(unmatched) == len(set(students)) == 1 else None
     return [(one, roster.account_of(one) or senders) for one in dict.fromkeys(students)]
 
 
-def _evident(typed: str, sender: Sender, roster: Roster) -> list[tuple[str, Account | None]]:
-    """Return each owner's id and account, where the evidence agrees."""
+def _inferred_owners(
+    typed: str, sender: Sender, roster: Roster
+) -> list[tuple[str, Account | None]]:
+    """Return each owner's id and account, when the typed id and the sender don't disagree."""
     if len(sender.accounts) <= 1:
         student = min(sender.students, default=typed)
         return [(student, sender.accounts[0] if sender.accounts else roster.account_of(student))]
@@ -104,7 +110,10 @@ def _evident(typed: str, sender: Sender, roster: Roster) -> list[tuple[str, Acco
 
 
 def _identities(student: str, account: Account | None, roster: Roster) -> set[str | Account]:
-    """Return what her attempts have in common. Beside an account, only a roster's id is trusted."""
+    """Return the keys by which to group one student's attempts: her id, her account or both.
+
+    If she has an account, an id that is not on the roster may be a slip, and is left out.
+    """
     if not account:
         return {normalised_id(student)} if student else set()
     return {account, normalised_id(student)} if student in roster.names else {account}
@@ -114,21 +123,28 @@ def _likeliest_identities(typed: str, sender: Sender, roster: Roster) -> set[str
     """Return the identities of an attempt that is in doubt or set aside: its sender's, if any."""
     if len(sender.students) > max(len(sender.accounts), 1):
         return set(sender.accounts)
-    return {one for owner in _evident(typed, sender, roster) for one in _identities(*owner, roster)}
+    return {
+        one
+        for owner in _inferred_owners(typed, sender, roster)
+        for one in _identities(*owner, roster)
+    }
 
 
 def _without_side_files(grades: list[Grade]) -> list[Grade]:
-    """Keep a file that is no notebook only to show that its sender is not absent."""
+    """Drop the files that are no notebooks, but for one from each student who sent nothing else.
+
+    That one makes her ungraded rather than absent.
+    """
     kept = [one for one in grades if not one.attempt.has_problem(ProblemKind.NO_NOTEBOOK)]
-    heard_from = {who for one in kept if not one.is_set_aside for who in _signs_of_sender(one)}
+    heard_from = {who for one in kept if not one.is_set_aside for who in _sender_keys(one)}
     for grade in grades:
         if grade.attempt.has_problem(ProblemKind.NO_NOTEBOOK) and not grade.is_set_aside:
-            signs = _signs_of_sender(grade)
-            if signs and signs.isdisjoint(heard_from):
+            keys = _sender_keys(grade)
+            if keys and keys.isdisjoint(heard_from):
                 kept.append(grade)
-                heard_from |= signs
+                heard_from |= keys
     return kept
 
 
-def _signs_of_sender(grade: Grade) -> set[str | Account]:
+def _sender_keys(grade: Grade) -> set[str | Account]:
     return {*grade.identities, grade.sender.label} - {""}
