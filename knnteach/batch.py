@@ -14,7 +14,7 @@ from knnteach.cells import Cell, handout_for, notebook_cells
 from knnteach.intake.files import BadWork
 from knnteach.intake.submissions import Submission, find_submissions, is_lone_notebook
 from knnteach.intake.written import WrittenAnswer, find_answers
-from knnteach.migration import graded_record, read_record, reunite
+from knnteach.migration import graded_record, match_files_to_sheets, read_record
 from knnteach.outcomes import Concern, NotGraded, ProblemKind, Result
 from knnteach.platforms.sheet import GradeSheet
 from knnteach.record.adding import add_attempts, other_file
@@ -66,12 +66,12 @@ def grade_class(
         decisions = read_decisions(out, record)
         new_questions = update_lab(record, source)
         folder.keep_source(source)
-        arrivals = [_attempt(one, work, len(submissions) == 1, folder) for one in submissions]
+        arrivals = [_keep_work(one, work, len(submissions) == 1, folder) for one in submissions]
         scratch.cleanup()
 
         # Earlier work is scored again from its copy, so that a change to the lab reaches everyone.
         everything = [*arrivals, *record.attempts]
-        _score(everything, _replaced_loops(record, decisions), source, folder, settings)
+        _score(everything, _results_to_reuse(record, decisions), source, folder, settings)
         _refuse_another_labs_class(arrivals, work, record)
         if roster:
             record.roster = with_students(record.roster, class_lists(roster, everything))
@@ -79,11 +79,11 @@ def grade_class(
             record.roster = replace(record.roster, accounts=tuple(sheet.rows))
         record.teacher = record.teacher if teacher is None else teacher
         if any(not one.digest for one in record.attempts):  # known from 0.1's sheets alone
-            reunite(record, _read(arrivals, source, folder)[1], arrivals)
+            match_files_to_sheets(record, _read_work(arrivals, source, folder)[1], arrivals)
         arrivals += map(other_file, other_files)
         where = None if is_lone_notebook(work) else _as_text(work.resolve())
         present = add_attempts(record, arrivals, where, decisions.names_in_use)
-        cells, answers = _read(record.attempts, source, folder)
+        cells, answers = _read_work(record.attempts, source, folder)
         note_answers(record, answers, new_questions)
 
         report = _report(source, record, decisions, cells, answers)
@@ -99,7 +99,7 @@ def renew_results(out: Path) -> Report:
         folder = open_graded(out)
         record, source = folder.record, folder.kept_source()
         decisions = read_decisions(out, record)
-        report = _report(source, record, decisions, *_read(record.attempts, source, folder))
+        report = _report(source, record, decisions, *_read_work(record.attempts, source, folder))
         write_reports(report, folder, None)
         return report
 
@@ -158,7 +158,9 @@ def _as_text(path: Path | str) -> str:
     return str(path).encode(errors="replace").decode()
 
 
-def _attempt(submission: Submission, work: Path, is_alone: bool, folder: ResultsFolder) -> Attempt:
+def _keep_work(
+    submission: Submission, work: Path, is_alone: bool, folder: ResultsFolder
+) -> Attempt:
     """Keep a copy of a notebook and her files. What can't be read is known by its name alone."""
     name, problem = submission.file.name, submission.file.problem
     content = digest(name) if problem else folder.keep(submission.file.path)
@@ -175,8 +177,8 @@ def _unread(submissions: list[Submission], other_files: list[str], graded: set[s
     return [name for name in other_files if name not in used and name not in graded]
 
 
-def _replaced_loops(record: Record, decisions: Decisions) -> dict[tuple[object, ...], Result]:
-    """Return the results of replaced work that a limit stopped, which are slow to make again."""
+def _results_to_reuse(record: Record, decisions: Decisions) -> dict[tuple[object, ...], Result]:
+    """Return the results of replaced work that hit a limit, which is slow to run again."""
     if not any(Concern.LIMIT in one.result.concerns for one in record.attempts):
         return {}
     with suppress(ValueError):  # a sheet may name work that this run is about to add
@@ -191,7 +193,7 @@ def _replaced_loops(record: Record, decisions: Decisions) -> dict[tuple[object, 
 
 def _score(
     attempts: list[Attempt],
-    settled: dict[tuple[object, ...], Result],
+    reused: dict[tuple[object, ...], Result],
     source: Source,
     folder: ResultsFolder,
     settings: Settings,
@@ -200,9 +202,7 @@ def _score(
 
     def score(same: list[Attempt]) -> None:
         notebook = folder.kept(same[0].digest)
-        result = settled.get(same[0].content) or grader.grade(
-            notebook, folder.files_beside(same[0])
-        )
+        result = reused.get(same[0].content) or grader.grade(notebook, folder.files_beside(same[0]))
         # A file that was cut short may still show whose it is.
         if result.problem and not result.student and (typed := TYPED_ID.search(notebook)):
             result = replace(result, student=typed[1].decode())
@@ -224,7 +224,7 @@ def _score(
             bar.update()
 
 
-def _read(
+def _read_work(
     attempts: list[Attempt], source: Source, folder: ResultsFolder
 ) -> tuple[dict[Attempt, list[Cell]], dict[Attempt, dict[str, WrittenAnswer]]]:
     """Return the cells and the written answers of each notebook that holds the lab."""

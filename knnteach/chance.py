@@ -14,7 +14,7 @@ from scipy import sparse
 
 # A phrase that more students share than this is common knowledge. That also bounds the work.
 SHARERS = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48)
-UNSEEN_STUDENTS = 10  # in a small class, that everyone agrees says little about what is usual
+UNSEEN_STUDENTS = 10  # added to the class's size, since a small class shows little of what is usual
 SMALLEST_CLASS = 30  # a smaller one needs as much evidence as this
 CLASS_PER_RING_MEMBER = 40
 LARGEST_RING = 8
@@ -24,7 +24,7 @@ LARGEST_RING = 8
 class Scale:
     """How far a match goes by chance: `free` phrases, and a `share` of the shorter answer's.
 
-    Each `per_bit` phrases beyond that halve the chance.
+    Each further `per_bit` phrases halve the chance.
     """
 
     free: float
@@ -41,18 +41,19 @@ def bits_needed(n_students: int) -> float:
     return math.log2(100 * math.comb(max(n_students, SMALLEST_CLASS), 2))
 
 
-def surprise(cuts: list[tuple[list[set[int]], Scale]]) -> sparse.csr_array:
+def surprise(phrasings: list[tuple[list[set[int]], Scale]]) -> sparse.csr_array:
     """Return the bits for each pair of answers, in the upper triangle of a matrix.
 
-    Each of the `cuts` has every student's phrases. A pair is judged on the phrases that at most 2
-    students have, then at most 3, and so on, and keeps its greatest surprise.
+    Each of the `phrasings` has every student's phrases, of one kind. A pair is judged on those
+    that at most 2 students have, then at most 3, and so on, and keeps its greatest surprise.
     """
-    n = len(cuts[0][0])
-    ring = min(n // CLASS_PER_RING_MEMBER, LARGEST_RING)  # so few others may be copies too
+    n = len(phrasings[0][0])
+    # A few more who share a phrase may be a ring of copiers, so they don't make it usual.
+    ring = min(n // CLASS_PER_RING_MEMBER, LARGEST_RING)
     bits = sparse.csr_array((n, n))
-    levels = [_bits_by_length(phrases, scale) for phrases, scale in cuts if any(phrases)]
-    for most, *by_cut in zip(SHARERS, *levels, strict=False):
-        found = sum(by_cut, sparse.csr_array((n, n)))
+    levels = [_bits_by_length(phrases, scale) for phrases, scale in phrasings if any(phrases)]
+    for most, *by_phrasing in zip(SHARERS, *levels, strict=False):
+        found = sum(by_phrasing, sparse.csr_array((n, n)))
         if usual := max(most - 2 - ring, 0) / (n + UNSEEN_STUDENTS):
             found.data = np.maximum(-np.log2(usual + 2**-found.data), 0)
         bits = bits.maximum(found)

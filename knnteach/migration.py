@@ -91,7 +91,11 @@ def _attempt_from_first_format(old: dict[str, Any]) -> Attempt:
 
 
 def _keep_replacements(versions: list[dict[str, Any]], record: Record, folder: Path) -> None:
-    """Note each version's later ones. A row of owners.csv passed to one with no usable id."""
+    """Store which later versions replaced each one.
+
+    Version 0.2 applied a row of owners.csv to the later version (its "heir") too, if that had no
+    id, or one that is not on the roster. The heir gets the row's name as one of its `other_names`.
+    """
     number = {old["name"]: n for n, old in enumerate(versions)}
     legacies = [attempt.legacy or Legacy() for attempt in record.attempts]
     owners, roster = read_owners(folder), record.roster
@@ -108,10 +112,11 @@ def _keep_replacements(versions: list[dict[str, Any]], record: Record, folder: P
 
 
 def _keep_marks(versions: list[dict[str, Any]], attempts: list[Attempt], folder: Path) -> None:
-    """Give each key to the version that it was made for, and tie it to the edits that kept it.
+    """Give each key to the version that it was made for, and keep the marks that counted.
 
-    written.html shows the key that each answer counted under. Failing that, it was the newest.
-    Where that key has a mark alone, her feedback shows if another's comment went with it.
+    Version 0.2 let a mark stand after a small edit, so such a key is listed for the edited answer
+    too. written.html shows which key counted, or else it was the newest. If that key has a mark but
+    no comment, her feedback page shows whether another key's comment went with it.
     """
     shown = set(SHOWN_KEY.findall(_text_of(folder.glob("written.html"))))
     typed = read_marks(rows_of(folder, "marks"))
@@ -214,13 +219,13 @@ def _attach_keys(attempts: list[Attempt], marks: list[SheetRow]) -> None:
         by_name[name].keys.setdefault(row["question"], []).append((key, words))
 
 
-def reunite(
+def match_files_to_sheets(
     record: Record, answers: dict[Attempt, dict[str, WrittenAnswer]], arrivals: list[Attempt]
 ) -> None:
     """Give an attempt that is known only from version 0.1's sheets its file, when that arrives.
 
-    The answers must be those of the sheets, which cut them short and had no pictures. Two of the
-    path, the id and an answer that is not blank must bear it out.
+    The answers must be those of the sheets, which cut them short and had no pictures. Two of these
+    must hold as well: the same path, the same id, and an answer that is not blank.
     """
     words = {new: words_of(hers) for new, hers in answers.items()}
     for old in [one for one in record.attempts if not one.digest]:

@@ -69,7 +69,11 @@ def _own_names(tree: ast.AST) -> Iterator[str]:
 
 
 def _nodes(node: ast.AST, read: set[str]) -> Iterator[str]:
-    """Name each node in reading order, but for those that are handed out or easily padded in."""
+    """Name each node in reading order.
+
+    Signatures and docstrings are handed out, so they are skipped. So is what a copier can add to
+    disguise a copy: prints, asserts and unused variables.
+    """
     match node:
         case ast.Expr(value=ast.Constant()) | ast.arguments() | ast.expr_context():
             return

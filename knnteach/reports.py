@@ -97,7 +97,7 @@ def write_reports(
     if pdf_jobs:
         edited_pdfs, report.not_printed = print_pdfs(pages, folder, pdf_jobs)
         copies |= edited_pdfs
-    # The summary has sections of its own for the first two.
+    # summary.html shows statuses and missing students in sections, so only the terminal lists them.
     notes = [*_on_statuses(report.grades), listed(tr("Missing"), missing), *notes]
     report.notes = list(filter(None, notes))
     for name, copy in copies.items():
@@ -139,7 +139,7 @@ def _on_class(report: Report) -> list[str]:
 
 
 def _start_teachers_sheets(report: Report, folder: ResultsFolder) -> str:
-    """Start the sheets that he fills in, and say which need marks. None is ever written twice."""
+    """Start the sheets that the teacher fills in, and say which need marks. None is rewritten."""
     record = report.record
     to_mark = {
         mark.sheet
@@ -150,7 +150,7 @@ def _start_teachers_sheets(report: Report, folder: ResultsFolder) -> str:
     if rows := unlisted_answers(report.grades, record, report.answers):
         record.sheets_of_marks = number = next_sheet_of_marks(folder.path, record)
         name = f"marks-{number}.csv" if number > 1 else "marks.csv"
-        folder.save_record()  # before a sheet shows its keys
+        folder.save_record()  # first, so that no sheet has keys that the record lacks
         replace_file(folder.path / name, csv_bytes([MARKS, *rows]))
         to_mark.add(name)
     for kind, more in (("adjustments", ["total"]), ("owners", [])):
@@ -197,7 +197,7 @@ def _add_feedback(files: Files, report: Report, folder: ResultsFolder) -> dict[s
             for kept in page, *old:
                 files.pop(kept, None)
             continue
-        for one in old:  # version 0.1 noted nothing by which to tell if he has edited it
+        for one in old:  # keep a copy, as version 0.1 stored no digest to show edits by
             if attempt.legacy and (folder.path / one).is_file():
                 replace_file(folder.path / "kept" / one, (folder.path / one).read_bytes())
         answers, work = report.answers.get(attempt, {}), []

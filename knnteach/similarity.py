@@ -16,7 +16,7 @@ from knnteach.running.statements import statements_of, support
 from knnteach.source import Source
 
 # Set by benchmarks/similarity.py, so that independent answers stay well short of being shown.
-CUTS: dict[Likeness, dict[Callable[[str], set[int]], Scale]] = {
+PHRASE_KINDS: dict[Likeness, dict[Callable[[str], set[int]], Scale]] = {
     Likeness.CODE: {shape_phrases: Scale(5, 0.35, 2), name_phrases: Scale(15, 0.3, 3)},
     Likeness.PROSE: {prose_phrases: Scale(5, 0.1, 1)},
 }
@@ -29,7 +29,7 @@ Ranked = tuple[float, Pair]
 
 @dataclass(frozen=True)
 class Phrases:
-    """One way of cutting up the answers to a part. What was handed out is left out."""
+    """The answers to a part, split into one kind of phrase. The handout's phrases are left out."""
 
     scale: Scale
     published: set[int]
@@ -52,7 +52,7 @@ class Part:
     title: str
     published: str
     texts: list[str]
-    cuts: list[Phrases]
+    phrasings: list[Phrases]
 
     def evidence(self, first: int, second: int, kind: Likeness | None = None) -> Evidence:
         return Evidence(kind or self.kind, self.title, self.texts[first], self.texts[second])
@@ -74,12 +74,12 @@ def _parts(source: Source, notebooks: list[list[Cell]]) -> list[Part]:
     given = {Likeness.CODE: given_code, Likeness.PROSE: {cell.text for cell in handout}}
 
     def part(kind: Likeness, title: str, published: str, texts: list[str]) -> Part:
-        texts, cuts = [text[:LONGEST_ANSWER] for text in texts], []
-        for cut, scale in CUTS[kind].items():
-            ours = set().union(*map(cut, given[kind]))
-            phrases = {text: cut(text) - ours for text in {published, *texts}}
-            cuts.append(Phrases(scale, phrases[published], [phrases[text] for text in texts]))
-        return Part(kind, title, published, texts, cuts)
+        texts, phrasings = [text[:LONGEST_ANSWER] for text in texts], []
+        for split, scale in PHRASE_KINDS[kind].items():
+            handed_out = set().union(*map(split, given[kind]))
+            phrases = {text: split(text) - handed_out for text in {published, *texts}}
+            phrasings.append(Phrases(scale, phrases[published], [phrases[text] for text in texts]))
+        return Part(kind, title, published, texts, phrasings)
 
     solutions = [Cell(0, "", "code", task.code) for task in source.tasks.values()]
     right, *code = [_code(cells, source, given_code) for cells in [solutions, *notebooks]]
@@ -120,7 +120,7 @@ def _take_out_published(names: list[str], parts: list[Part]) -> list[Ranked]:
     """
     found = []
     for at, name in enumerate(names):
-        bits = [sum(cut.bits_of_published(at) for cut in part.cuts) for part in parts]
+        bits = [sum(one.bits_of_published(at) for one in part.phrasings) for part in parts]
         if sum(bits) < bits_needed(len(names)):
             continue
         evidence = [
@@ -129,8 +129,8 @@ def _take_out_published(names: list[str], parts: list[Part]) -> list[Ranked]:
             if its_bits
         ]
         found.append((sum(bits), Pair(name, None, tuple(evidence))))
-        for cut in (cut for part in parts for cut in part.cuts):
-            cut.students[at] = cut.students[at] - cut.published
+        for one in (one for part in parts for one in part.phrasings):
+            one.students[at] = one.students[at] - one.published
     return found
 
 
@@ -139,7 +139,7 @@ def _copies(names: list[str], parts: list[Part]) -> tuple[list[Ranked], list[int
     copies, originals, first_with = [], [], dict[tuple[str, ...], int]()
     for at, name in enumerate(names):
         first = first_with.setdefault(tuple(part.texts[at] for part in parts), at)
-        bits = sum(cut.bits_of_a_copy(at) for part in parts for cut in part.cuts)
+        bits = sum(one.bits_of_a_copy(at) for part in parts for one in part.phrasings)
         if first == at or bits < bits_needed(len(names)):
             originals.append(at)
             continue
@@ -152,7 +152,7 @@ def _alike(names: list[str], parts: list[Part], among: list[int]) -> Iterator[Ra
     if len(among) < 2:
         return
     by_part = [
-        surprise([([cut.students[at] for at in among], cut.scale) for cut in part.cuts])
+        surprise([([one.students[at] for at in among], one.scale) for one in part.phrasings])
         for part in parts
     ]
     total = sum(by_part[1:], by_part[0]).tocoo()

@@ -20,7 +20,7 @@ IMPORTED = re.compile(r"(?=\b(?:import|from|run) +([\w-]+))")
 
 @dataclass
 class Submission:
-    """A notebook, or what may hide one. `beside` holds her other files, by their path from it."""
+    """A notebook or an unopened archive, and the files `beside` it, by their path from it."""
 
     file: File
     beside: dict[str, File] = field(default_factory=dict)
@@ -38,7 +38,10 @@ class NearbyFiles:
         self._lengths = set(map(len, self._by_name))
 
     def named_in(self, text: str) -> list[str]:
-        """Return those that a text names or imports, in a time that their number hardly changes."""
+        """Return the files that a text names or imports.
+
+        A folder may hold thousands, so the text is searched for their few endings, not each name.
+        """
         ends = [at.end() for end in self._endings for at in re.finditer(re.escape(end), text)]
         names = {text[max(end - length, 0) : end] for end in ends for length in self._lengths}
         names |= {f"{module}.py" for module in IMPORTED.findall(text)}
@@ -58,8 +61,8 @@ def find_submissions(source: Path, out: Path, scratch: Path) -> tuple[list[Submi
         return [Submission(notebook, _side_files(notebook, nearby, {}))], []
 
     files = [_checked(file) for file in _without_unpacked(list_files(source, out, scratch))]
-    notebooks = [file for file in files if file.is_notebook or _hides_notebook(file)]
-    others = [file for file in files if not file.is_notebook and not _hides_notebook(file)]
+    notebooks = [file for file in files if file.is_notebook or _is_unopened_archive(file)]
+    others = [file for file in files if not file.is_notebook and not _is_unopened_archive(file)]
     if not notebooks and not any(_may_be_from_platform(file.name) for file in others):
         raise BadWork(tr("There are no notebooks (.ipynb) in {path}.", path=source))
     return _with_side_files(notebooks, others), [file.name for file in others]
@@ -104,7 +107,7 @@ def _may_be_from_platform(name: str) -> bool:
     return bool(MOODLE_PREFIX.search(name) or any(canvas_readings(name)))
 
 
-def _hides_notebook(file: File) -> bool:
+def _is_unopened_archive(file: File) -> bool:
     is_archive = ARCHIVE.search(file.name) or file.name.lower().endswith(".zip")
     return bool(file.problem and is_archive)
 

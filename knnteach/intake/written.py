@@ -15,8 +15,9 @@ PICTURE = re.compile(
 )
 DATA_URL = re.compile(r"data:image/(png|jpeg|gif|webp|bmp|svg\+xml);base64,[\w+/=\s]+")
 IN_PLACE_OF_PICTURE = "[picture]"
-PICTURES_ROOM = 140_000_000  # characters: a notebook and her files, unless she repeats pictures
-ELSEWHERE = ""  # in place of a question's name, for what she wrote under none
+# Characters of data URLs. Only a student who shows one picture many times can pass this.
+PICTURES_ROOM = 140_000_000
+ELSEWHERE = ""  # stands for a question's name, for text that is under no question
 
 
 @dataclass
@@ -69,7 +70,8 @@ def find_answers(
         lines = cell.text.splitlines()
         target = answers[question]
         if original and original.id not in answer_cells and not set(given) <= set(lines):
-            # She has another edition of the lab, so only further paragraphs can be hers.
+            # The cell's own text differs from the handout's, as in an older edition of the lab.
+            # Only extra paragraphs can be hers, and they count only if she gave no other answer.
             text = "\n\n".join(cell.text.split("\n\n")[original.text.count("\n\n") + 1 :])
             target = unsure.setdefault(question, WrittenAnswer()) if question else target
         else:

@@ -28,6 +28,7 @@ from knnteach.outcomes import NotGraded
 LONGEST_TEXT = 20_000  # characters of a cell or of an output, pictures aside
 LONGEST_TABLE = 200_000  # characters of an HTML output
 MOST_CELLS, MOST_TAGS = 2_000, 100_000  # in a notebook. What comes later is left plain
+MOST_FORMATTED = 300_000  # characters of Markdown and code in a notebook. The rest is left plain
 MOST_OUTPUTS = 200  # of a cell
 LARGEST = 30_000_000  # characters in a notebook, with its pictures
 MATHML = {"math", "merror", "mfrac", "mi", "mn", "mo", "mover", "mpadded", "mphantom", "mroot"}
@@ -67,7 +68,7 @@ class WorkRenderer(Renderer):
 
     folder: Path = Path()
     widgets: Mapping[Any, Any] = field(default_factory=dict)
-    deepest: float = 100
+    deepest: float = 100  # levels of nested HTML
     files: Mapping[str, bytes] = field(default_factory=dict)
     size: int = 0  # of what has been drawn
     tags: int = 0
@@ -101,7 +102,10 @@ class WorkRenderer(Renderer):
 
 @lru_cache(maxsize=512)
 def _without_pictures(text: str) -> Markup:
-    """Draw once what a whole class was handed. Only a missing picture would add a message."""
+    """Draw Markdown that has no picture. It is cached, since a whole class has the same cells.
+
+    No translated message can be in it, as only a missing picture adds one.
+    """
     return Markup(SANITISER.clean(Renderer.markdown(WorkRenderer(), text)))
 
 
@@ -111,7 +115,7 @@ def drawn_cells(notebook: bytes, files: Mapping[str, bytes]) -> list[DrawnCell]:
         cells = notebook_cells(notebook)
     except NotGraded:
         return [DrawnCell(Cell(1, "", "raw", ""), FRAME.format(_cut_note()))]
-    renderer, drawn = WorkRenderer(files=files, room=300_000), []
+    renderer, drawn = WorkRenderer(files=files, room=MOST_FORMATTED), []
     for cell, stored in zip(cells, json.loads(notebook)["cells"], strict=True):
         size = renderer.size
         html = _drawn(cell, stored.get("outputs"), renderer) if cell.number <= MOST_CELLS else None

@@ -10,7 +10,7 @@ from knnlab.questions.question import N_OPTIONS, Family, Question
 
 MINUTES_PER_MARK = 2
 BANK_VARIANTS = 20
-DRAWS_PER_VARIANT = 10  # a family that repeats itself this much has few more to give
+DRAWS_PER_VARIANT = 10  # after so many draws, a family has few new variants left
 
 
 @dataclass(frozen=True)

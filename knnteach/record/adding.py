@@ -22,6 +22,7 @@ def add_attempts(
     paths = {new.path for new in arrivals}
     present = []
     for new in arrivals:
+        # Prefer the same bytes at the same path. Else try those whose own paths have gone.
         alike = by_digest[new.digest]
         known = [old for old in alike if new.path in old.paths]
         known += [old for old in alike if paths.isdisjoint(old.paths)]
@@ -73,7 +74,10 @@ def _note_arrival(attempt: Attempt, new: Attempt, folder: str | None) -> None:
 
 
 def _give_name(new: Attempt, by_name: dict[str, Attempt], names_in_use: Collection[str]) -> None:
-    """Call the newest file at a path by that path, unless the teacher has used it for another."""
+    """Name a new attempt by its path, and rename an earlier one that has that name.
+
+    If the teacher's sheets use the name, the earlier one keeps it and the new one gets a number.
+    """
 
     def free(name: str) -> str:
         names = (f"{name} ({n})" if n > 1 else name for n in count(1))

@@ -10,10 +10,10 @@ from knnteach.source import Source
 
 
 def update_lab(record: Record, source: Source) -> set[str]:
-    """Take the lab as it now is, and return the questions whose cells are new to the record.
+    """Store the lab's exercises and questions. Return the questions whose cells are new.
 
     A question is known by its cells, so its answers and marks follow it when it is renumbered. A
-    deleted one goes by the id of its first cell, and has its marks again if it is put back.
+    deleted one is renamed to the id of its first cell, and has its marks again if it is put back.
     """
     cells = {name: question.cells for name, question in source.questions.items()}
     if not record.question_cells and record.questions.keys() == cells.keys():
@@ -41,7 +41,7 @@ def note_answers(
     """Note the words of each answer, and give them a key if they have none.
 
     An answer's text is found by comparing her notebook with the lab. It is noted only once, so that
-    a later edit to the lab can't pass for a change of hers.
+    a later edit to the lab is not mistaken for a change to her answer.
     """
     taken = {key for one in record.attempts for keys in one.keys.values() for key, _ in keys}
     for attempt, hers in answers.items():
@@ -64,8 +64,8 @@ def words_of(answers: dict[str, WrittenAnswer]) -> dict[str, Words]:
 
 def _words(answer: WrittenAnswer, elsewhere: WrittenAnswer) -> Words:
     pictures = digest("".join(answer.pictures)) if answer.pictures else ""
-    stray = "" if answer.text else without_spaces("".join([elsewhere.text, *elsewhere.pictures]))
-    return Words(answer.text, pictures, stray and digest(stray))
+    unplaced = "" if answer.text else without_spaces("".join([elsewhere.text, *elsewhere.pictures]))
+    return Words(answer.text, pictures, unplaced and digest(unplaced))
 
 
 def _new_key(attempt: Attempt, question: str, taken: set[str]) -> str:

@@ -70,7 +70,7 @@ class ResultsFolder:
     record: Record
 
     def save_record(self) -> None:
-        # Version 0.2 can read the first two, and so asks for a newer knnlab rather than a repair.
+        # With "format" and "lab", version 0.2 asks for a newer knnlab, and not for a repair.
         stored = {"format": FORMAT, "lab": self.record.lab, "record": self.record}
         replace_file(self.path / RECORD, msgspec.json.encode(stored))
 
@@ -121,7 +121,7 @@ class ResultsFolder:
         for name, content in files.items():
             if content is not None:
                 outputs.setdefault(name, []).append(digest(content))
-        self.save_record()  # so that a run which ends halfway leaves nothing that looks edited
+        self.save_record()  # with both digests, or a killed run's files would look edited
         for name, content in files.items():
             path = self.path / name
             try:

@@ -17,8 +17,8 @@ CELL_LENGTH = 2000  # characters of an answer that go into a sheet of marks
 class Words:
     """What a written mark is given for: an answer's text, and a digest of its pictures.
 
-    Where the answer is blank, the teacher reads what she wrote `elsewhere` in the notebook, so that
-    has a digest too. Earlier releases kept none.
+    For a blank answer, the teacher marks what the student wrote under no question. `elsewhere` is
+    a digest of that, or None if an earlier release stored the answer.
     """
 
     text: str
@@ -60,7 +60,7 @@ class Attempt:
     place: str  # the path in which to look for a student's id or name
     digest: str  # names its copy in kept/
     result: Result
-    beside: dict[str, str] = field(default_factory=dict)  # the digest of each of her other files
+    beside: dict[str, str] = field(default_factory=dict)  # her other files' digests, by path
     run: int = 0  # the run in which it came
     folders: list[str] = field(default_factory=list)  # the folders and zips that have held it
     gone_since: int = 0  # the run that found it gone from one of them, if it has not come back

@@ -99,7 +99,7 @@ class Sender:
     label: str = ""  # the platform's own name for her or her team, if a platform named the file
     accounts: tuple[Account, ...] = ()  # those of the grade sheet that the label stands for
     students: frozenset[str] = frozenset()  # the roster's ids of those, and of anyone in the path
-    is_unlisted: bool = False  # it is from the grade sheet's platform, but from no one row
+    is_unlisted: bool = False  # the sheet's platform named the file, but no single row matches
 
     def is_same(self, other: "Sender") -> bool:
         if self.label and other.label:
@@ -139,7 +139,7 @@ class Roster:
         return accounts[0] if len(accounts) == 1 else None
 
     def sender_of(self, path: str, typed_id: str = "") -> Sender:
-        """Read a path. The typed id only chooses between two readings of one of Canvas's names."""
+        """Return who sent a file. `typed_id` only settles a Canvas name that reads two ways."""
         readings = [
             (before, user, after)
             for before, user, after in canvas_readings(path)
@@ -148,7 +148,7 @@ class Roster:
         if found := MOODLE_PREFIX.search(path):
             platform, label = Platform.MOODLE, found["number"] or found["name"]
             accounts = self._moodle_accounts(found["name"], found["number"])
-            path = f"{path[: found.end('name')]}/{path[found.end() :]}"  # its number is no one's id
+            path = f"{path[: found.end('name')]}/{path[found.end() :]}"  # Moodle's number is no id
         elif readings:
             hers = self.account_of(typed_id)
             readings = [one for one in readings if hers and hers.number == one[1]] or readings

@@ -37,16 +37,12 @@ def give_marks(grades: list[Grade], record: Record, decisions: Decisions) -> Non
             comment = next((one.comment for one in [mark, *own] if one.comment), "")
             _check_range(mark, record.questions[question])
             on_screen = next(filter(None, (decisions.on_screen.get(m.key) for m in marks)), None)
-            mark = grade.marks[question] = _with_screen_mark(
-                replace(mark, comment=comment), on_screen
-            )
-            if mark.value is None and (
-                earlier := _earlier_mark(words, question, before, decisions)
-            ):
+            mark = grade.marks[question] = _final_mark(replace(mark, comment=comment), on_screen)
+            if mark.value is None and (earlier := _old_mark(words, question, before, decisions)):
                 grade.earlier[question] = earlier
 
 
-def _with_screen_mark(typed: Mark, screen: ScreenMark | None) -> Mark:
+def _final_mark(typed: Mark, screen: ScreenMark | None) -> Mark:
     """Return the mark that counts, of the sheets' and the screen's.
 
     The screen's overrules a sheet's only if the screen was showing that one when it was given.
@@ -76,13 +72,13 @@ def _marks_for(
     return [mark for marked, mark in listed if marked.is_same(words)]
 
 
-def _earlier_mark(
+def _old_mark(
     now: Words, question: str, grades: list[Grade], decisions: Decisions
 ) -> tuple[Words, Mark] | None:
     """Return the last other answer of hers that was marked, with its mark."""
     for grade in grades:
         for words, typed in _sheet_marks(question, grade, decisions):
-            mark = _with_screen_mark(typed, decisions.on_screen.get(typed.key))
+            mark = _final_mark(typed, decisions.on_screen.get(typed.key))
             # A key for other text in the same file belongs to a question that has been deleted.
             is_same_question = words.text == grade.attempt.written.get(question, words).text
             if mark.is_filled and is_same_question and not words.is_same(now):

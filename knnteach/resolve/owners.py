@@ -48,11 +48,7 @@ def _grades(record: Record, attempt: Attempt, decisions: Decisions) -> list[Grad
         unsettled.claimants.discard("")
         return [unsettled]
 
-    owners = (
-        _listed_owners(decided, sender, roster)
-        if decided
-        else _inferred_owners(typed, sender, roster)
-    )
+    owners = _by_teacher(decided, sender, roster) if decided else _by_file(typed, sender, roster)
     grades = []
     for student, account in owners:
         grade = Grade(record, attempt, sender, student, account, claimants={student} - {""})
@@ -82,7 +78,7 @@ def _doubts(attempt: Attempt, typed: str, sender: Sender, roster: Roster) -> lis
     return [] if Concern.SEVERAL_IDS in attempt.result.concerns else None
 
 
-def _listed_owners(
+def _by_teacher(
     students: list[str], sender: Sender, roster: Roster
 ) -> list[tuple[str, Account | None]]:
     """Return each student whom owners.csv names, with her account.
@@ -94,9 +90,7 @@ def _listed_owners(
     return [(one, roster.account_of(one) or senders) for one in dict.fromkeys(students)]
 
 
-def _inferred_owners(
-    typed: str, sender: Sender, roster: Roster
-) -> list[tuple[str, Account | None]]:
+def _by_file(typed: str, sender: Sender, roster: Roster) -> list[tuple[str, Account | None]]:
     """Return each owner's id and account, when the typed id and the sender don't disagree."""
     if len(sender.accounts) <= 1:
         student = min(sender.students, default=typed)
@@ -123,11 +117,7 @@ def _likeliest_identities(typed: str, sender: Sender, roster: Roster) -> set[str
     """Return the identities of an attempt that is in doubt or set aside: its sender's, if any."""
     if len(sender.students) > max(len(sender.accounts), 1):
         return set(sender.accounts)
-    return {
-        one
-        for owner in _inferred_owners(typed, sender, roster)
-        for one in _identities(*owner, roster)
-    }
+    return {one for owner in _by_file(typed, sender, roster) for one in _identities(*owner, roster)}
 
 
 def _without_side_files(grades: list[Grade]) -> list[Grade]:

@@ -70,7 +70,7 @@ class Marking:
             self._read()
             marks, refused = dict(self.decisions.on_screen), []
             for key, change in changes.items():
-                grade, question = self._ever_listed.get(key, (None, ""))
+                grade, question = self._with_replaced.get(key, (None, ""))
                 if not grade or not _may_change(grade.marks[question], change):
                     refused.append(key)
                     continue
@@ -99,11 +99,11 @@ class Marking:
         grades = resolve(self.folder.record, self.decisions)
         self.answers = _by_key([one for one in current_attempts(grades) if one.by_hand is None])
         # Late work may replace an attempt while it is on the screen.
-        self._ever_listed = _by_key(grades) | self.answers
+        self._with_replaced = _by_key(grades) | self.answers
 
 
 def _by_key(grades: list[Grade]) -> dict[str, tuple[Grade, str]]:
-    """Return the grade and the question of each answer, under a key of the attempt's own."""
+    """Return each answer's grade and question, by its key and not that of an identical answer."""
     answers = {}
     for grade in grades:
         for question, mark in grade.marks.items():
@@ -120,7 +120,10 @@ def _version(mark: Mark) -> str:
 
 
 def _may_change(mark: Mark, change: Change) -> bool:
-    """A change comes twice if the first reply was lost, and then finds itself already made."""
+    """Say whether the teacher had seen the present mark, or gave it himself from the same tab.
+
+    The page sends a change again if the reply was lost, so it may have been made already.
+    """
     is_own = (mark.value, mark.comment) in ((change.value, change.comment), change.follows)
     return is_own or change.version == _version(mark)
 
@@ -128,14 +131,14 @@ def _may_change(mark: Mark, change: Change) -> bool:
 def _shown(key: str, grade: Grade, question: str) -> dict[str, Any]:
     mark, words = grade.marks[question], grade.attempt.written[question]
     roster = grade.record.roster
-    at_stake = [one.comment for one in (mark.on_screen, mark.typed) if one and mark.is_disputed]
+    disputed = [one.comment for one in (mark.on_screen, mark.typed) if one and mark.is_disputed]
     return {
         "key": key,
         "version": _version(mark),
         "who": " ".join([grade.student, roster.names.get(grade.student, "")]).strip() or grade.name,
         "words": digest(ascii([without_spaces(words.text), words.pictures, words.elsewhere or ""])),
         "value": grade.written_marks.get(question),
-        "comment": mark.comment or next(filter(None, at_stake), ""),
+        "comment": mark.comment or next(filter(None, disputed), ""),
         "ticks": mark.on_screen.ticks if mark.on_screen else {},
         "notes": _notes(mark, grade.record.questions[question]),
     }

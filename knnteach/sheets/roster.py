@@ -1,4 +1,4 @@
-"""A teacher's own list of the class, in whatever form she keeps it."""
+"""A teacher's own list of the class, in whatever form he keeps it."""
 
 import io
 import re
