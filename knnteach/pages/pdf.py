@@ -39,6 +39,7 @@ OPTIONS = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND",  # not a message
 ]
+PRINT_SETTINGS = {"preferCSSPageSize": True, "printBackground": True}
 LOADED = "document.readyState == 'complete' || new Promise(done => onload = done)"  # not a message
 
 
@@ -63,9 +64,9 @@ class Browser:
                 self._start()
             html = self._scratch / "report.html"
             html.write_bytes(page)
-            self._call("Page.navigate", url=html.as_uri())
-            self._call("Runtime.evaluate", expression=LOADED, awaitPromise=True)
-            pdf = self._call("Page.printToPDF", preferCSSPageSize=True, printBackground=True)
+            self._call("Page.navigate", url=html.as_uri())  # not a message
+            self._call("Runtime.evaluate", expression=LOADED, awaitPromise=True)  # not a message
+            pdf = self._call("Page.printToPDF", **PRINT_SETTINGS)  # not a message
             return base64.b64decode(pdf["data"])
         except OSError:
             self.close()
@@ -85,11 +86,12 @@ class Browser:
         (its_input, commands), (replies, its_output) = os.pipe(), os.pipe()
         self._commands = until_closed(os.fdopen(commands, "wb", buffering=0))
         self._replies = _messages(until_closed(os.fdopen(replies, "rb", buffering=0)))
-        with os.fdopen(its_input, "rb"), os.fdopen(its_output, "wb"):  # closes our copies of them
+        with os.fdopen(its_input, "rb"), os.fdopen(its_output, "wb"):  # to close our copies
             self._process = _launch(command, its_input, its_output)
         self._stack.callback(self._quit)
-        tab = self._call("Target.createTarget", url="about:blank")
-        self._session = self._call("Target.attachToTarget", **tab, flatten=True)["sessionId"]
+        tab = self._call("Target.createTarget", url="about:blank")  # not a message
+        attached = self._call("Target.attachToTarget", **tab, flatten=True)  # not a message
+        self._session = attached["sessionId"]
 
     def _call(self, method: str, **parameters: Any) -> dict[str, Any]:
         """Send a command, and return its result or raise OSError."""
