@@ -1,15 +1,13 @@
 """Keep the PDF files of a results folder true to the marked reports that they were printed from."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
-from threading import get_ident
+from contextlib import ExitStack
 
 from tqdm import tqdm
 
 from knnlab.messages import tr
-from knnteach.pages.pdf import Browser, find_browser
+from knnteach.pages.pdf import find_browser, printed
 from knnteach.record.folder import ResultsFolder
 from knnteach.record.model import Record, digest
 
@@ -32,20 +30,17 @@ def print_pdfs(
     copies: dict[str, str] = {}
     record, failed, in_a_row = folder.record, [], 0
     names = [n for n in pages if n not in record.outputs or not (folder.path / n).is_file()]
-    if not (program := find_browser()):
+    if not (browser := find_browser()):
         return copies, tr(
             "Found neither Edge nor Chrome, so no PDF was printed. Everything else is saved. "
             "Install one, and run this command again."
         )
-    with ExitStack() as started, ExitStack() as stack:
-        browsers = defaultdict[int, Browser](  # one for each thread
-            lambda: started.enter_context(closing(Browser(program)))
-        )
+    with ExitStack() as stack:
         pool = ThreadPoolExecutor(jobs)
         stack.callback(pool.shutdown, cancel_futures=True)
         stack.callback(folder.save_record)
         bar = stack.enter_context(tqdm(names, tr("Printing"), unit=tr("report")))
-        pdfs = pool.map(lambda name: browsers[get_ident()].printed(pages[name]), names)
+        pdfs = pool.map(lambda name: printed(pages[name], browser), names)
         for name, pdf in zip(bar, pdfs, strict=True):
             edited, in_use = folder.write({name: pdf}) if pdf else ({}, [])
             copies |= edited
@@ -61,6 +56,6 @@ def print_pdfs(
         "{browser} did not print every report. The first that failed is {name}. "
         "Everything else is saved. Run this command again, or print the pages in "
         "feedback/ by hand.",
-        browser=program,
+        browser=browser,
         name=failed[0],
     )

@@ -3,7 +3,6 @@
 import datetime
 import re
 import sys
-from contextlib import closing
 from unittest import mock
 
 import openpyxl
@@ -16,28 +15,6 @@ from knnteach.pages import pdf
 
 ROSTER = "学号,姓名,专业班级\ns1,张三,计科/1班\ns2,李四,计科2班\ns3,王五,计科2班\ns4,赵六,\n"
 FIRST, SECOND = "pdf/计科_1班/s1-张三.pdf", "pdf/计科2班/s2-李四.pdf"
-MOCK_BROWSER = r"""
-import base64, json, os, sys, urllib.parse, urllib.request
-pipes, count = (3, 4), 0
-if sys.platform == "win32":
-    import msvcrt
-    pipes = [msvcrt.open_osfhandle(int(one), 0) for one in sys.argv[-1].split("=")[1].split(",")]
-commands, replies = open(pipes[0], "rb", 0), open(pipes[1], "wb")
-while command := commands.read(9999):
-    command = json.loads(command.removesuffix(b"\0"))
-    result = {"sessionId": "s"}
-    if command["method"] == "Page.navigate":
-        path = urllib.request.url2pathname(urllib.parse.urlparse(command["params"]["url"]).path)
-        page, count = open(path, "rb").read(), count + 1
-        if page == b"crash":
-            sys.exit(1)
-        result = {"errorText": "net::ERR_FAILED"} if page == b"refuse" else {}
-    if command["method"] == "Page.printToPDF":
-        result = {"data": base64.b64encode(b"%d %b" % (count, page)).decode()}
-    for message in {"method": "Page.event"}, {"id": command["id"], "result": result}:
-        replies.write(json.dumps(message).encode() + b"\0")
-    replies.flush()
-"""
 
 
 def soup(room, name):
@@ -147,8 +124,8 @@ def test_the_summary_opens_with_who_needs_help(room, monkeypatch):
 class TestPrinting:
     @pytest.fixture
     def printer(self, monkeypatch):
-        printer = mock.Mock(side_effect=lambda page: b"%PDF" + page)
-        monkeypatch.setattr("knnteach.printing.Browser.printed", printer)
+        printer = mock.Mock(side_effect=lambda page, browser: b"%PDF" + page)
+        monkeypatch.setattr("knnteach.printing.printed", printer)
         monkeypatch.setattr("knnteach.printing.find_browser", lambda: "edge")
         return printer
 
@@ -187,14 +164,7 @@ class TestPrinting:
     def test_a_browser_that_hangs_is_ended(self, monkeypatch):
         monkeypatch.setattr(pdf, "OPTIONS", ["-c", "import time; time.sleep(600)"])
         monkeypatch.setattr(pdf, "TIME_LIMIT", 0.1)
-        assert pdf.Browser(sys.executable).printed(b"") is None
-
-    def test_one_browser_prints_many_pages_and_is_replaced_if_it_ends(self, monkeypatch):
-        monkeypatch.setattr(pdf, "OPTIONS", ["-c", MOCK_BROWSER])
-        pages = [b"first", b"long" * 100_000, b"crash", b"refuse", b"last"]
-        with closing(pdf.Browser(sys.executable)) as browser:
-            found = [browser.printed(page) for page in pages]
-        assert found == [b"1 first", b"2 " + pages[1], None, None, b"1 last"]
+        assert pdf.printed(b"", sys.executable) is None
 
     def test_edge_is_found_where_windows_keeps_it(self, tmp_path, monkeypatch):
         edge = tmp_path / "Microsoft/Edge/Application/msedge.exe"
