@@ -13,7 +13,7 @@ from knnteach.pages.feedback import feedback_page, owner, report_names, safe_nam
 from knnteach.pages.summary import missing_students, summary_page, written_page
 from knnteach.pages.work import drawn_cells
 from knnteach.platforms.sheet import GradeSheet, fill_sheet
-from knnteach.printing import NotPrinted, outdated_pdfs, print_pdfs
+from knnteach.printing import outdated_pdfs, print_pdfs
 from knnteach.record.folder import ResultsFolder, replace_file
 from knnteach.record.model import Attempt, Record, digest
 from knnteach.record.roster import grouped
@@ -95,12 +95,10 @@ def write_reports(
             )
         )
     if pdf_jobs:
-        try:
-            copies |= print_pdfs(pages, folder, pdf_jobs)
-        except NotPrinted as error:
-            report.not_printed = str(error)
-    # The summary has sections of its own for the first two.
-    notes = [*_on_statuses(report.grades), listed(tr("Missing"), list(map(str, missing))), *notes]
+        edited_pdfs, report.not_printed = print_pdfs(pages, folder, pdf_jobs)
+        copies |= edited_pdfs
+    # summary.html shows statuses and missing students in sections, so only the terminal lists them.
+    notes = [*_on_statuses(report.grades), listed(tr("Missing"), missing), *notes]
     report.notes = list(filter(None, notes))
     for name, copy in copies.items():
         report.notes.append(
@@ -123,7 +121,7 @@ def _on_statuses(grades: list[Grade]) -> list[str]:
         names = [with_detail(one.student, one.name) if one.student else one.name for one in some]
         notes.append(listed(tr(str(code)).capitalize(), names))
     held = [grade.name for grade in current if grade.held]
-    return list(filter(None, [*notes, listed(tr("Held until you settle it in owners.csv"), held)]))
+    return [*notes, listed(tr("Held until you settle it in owners.csv"), held)]
 
 
 def _on_class(report: Report) -> list[str]:
@@ -141,7 +139,7 @@ def _on_class(report: Report) -> list[str]:
 
 
 def _start_teachers_sheets(report: Report, folder: ResultsFolder) -> str:
-    """Start the sheets that he fills in, and say which need marks. None is ever written twice."""
+    """Start the sheets that the teacher fills in, and say which need marks. None is rewritten."""
     record = report.record
     to_mark = {
         mark.sheet
@@ -152,7 +150,7 @@ def _start_teachers_sheets(report: Report, folder: ResultsFolder) -> str:
     if rows := unlisted_answers(report.grades, record, report.answers):
         record.sheets_of_marks = number = next_sheet_of_marks(folder.path, record)
         name = f"marks-{number}.csv" if number > 1 else "marks.csv"
-        folder.save_record()  # before a sheet shows its keys
+        folder.save_record()  # first, so that no sheet has keys that the record lacks
         replace_file(folder.path / name, csv_bytes([MARKS, *rows]))
         to_mark.add(name)
     for kind, more in (("adjustments", ["total"]), ("owners", [])):
@@ -199,7 +197,7 @@ def _add_feedback(files: Files, report: Report, folder: ResultsFolder) -> dict[s
             for kept in page, *old:
                 files.pop(kept, None)
             continue
-        for one in old:  # version 0.1 noted nothing by which to tell if he has edited it
+        for one in old:  # keep a copy, as version 0.1 stored no digest to show edits by
             if attempt.legacy and (folder.path / one).is_file():
                 replace_file(folder.path / "kept" / one, (folder.path / one).read_bytes())
         answers, work = report.answers.get(attempt, {}), []

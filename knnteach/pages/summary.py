@@ -42,15 +42,6 @@ ADVICE = {
 
 
 @dataclass(frozen=True)
-class Bar:
-    """A bar of a chart. Its `length` is in per cent of the room that there is."""
-
-    label: str
-    value: float
-    length: float
-
-
-@dataclass(frozen=True)
 class Share:
     """How some students did in an exercise. They `earned` that per cent of its marks."""
 
@@ -58,11 +49,6 @@ class Share:
     earned: int
     blank: int
     students: int
-
-
-def student_of(grade: Grade) -> Student:
-    """Return the student whose a grade is, or is claimed to be."""
-    return grade.record.roster.student(grade.student, grade.account)
 
 
 def missing_students(grades: list[Grade], record: Record) -> list[Student]:
@@ -97,7 +83,6 @@ def summary_page(
         advice=ADVICE,
         pairs=pairs[:MOST_PAIRS],
         further_pairs=pairs[MOST_PAIRS:],
-        student_of=student_of,
         grade_of={grade.name: grade for grade in current},
         notes=[*notes, *filter(None, [describe_confinement(one.result for one in current)])],
     )
@@ -107,14 +92,14 @@ def _struggling(grades: list[Grade], source: Source) -> list[Grade]:
     """Return the grades below half of the exercises' marks, by class, with the lowest first."""
     scores = {grade: grade.unadjusted(written=False) for grade in grades if grade.is_current}
     low = [one for one, n in scores.items() if n is not None and n < source.max_score / 2]
-    return sorted(low, key=lambda one: (student_of(one).section, scores[one], one.student))
+    return sorted(low, key=lambda one: (one.who.section, scores[one], one.student))
 
 
 def _hard_exercises(graded: list[Grade], source: Source) -> list[tuple[str, Share]]:
-    sections = grouped(graded, lambda grade: [student_of(grade).section])
+    sections = grouped(graded, lambda grade: [grade.who.section])
     return [
         (section, share)
-        for section in sorted(map(str, sections))
+        for section in sorted(sections)
         for share in sorted(_shares(sections[section], source), key=lambda share: share.earned)
         if share.earned < HARD
     ]
@@ -130,13 +115,11 @@ def _needs_a_look(grade: Grade) -> bool:
     )
 
 
-def _spread(scores: list[float], most: float) -> list[Bar]:
+def _spread(scores: list[float], most: float) -> dict[int, int]:
     """Count the scores from each whole mark up to the next, or in wider steps if there are many."""
     step = max(ceil(most / MOST_BARS), 1)
     counts = Counter(int(score // step) * step for score in scores)
-    highest = max(counts.values(), default=1)
-    starts = range(0, int(most) + 1, step)
-    return [Bar(str(start), counts[start], 100 * counts[start] / highest) for start in starts]
+    return {start: counts[start] for start in range(0, int(most) + 1, step)}
 
 
 def _shares(graded: list[Grade], source: Source) -> list[Share]:
@@ -173,7 +156,6 @@ def written_page(
         answers=shown,
         describe_change=describe_change,
         drawn_text=drawn_text,
-        student_of=student_of,
     )
 
 

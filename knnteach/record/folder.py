@@ -29,21 +29,18 @@ def locked(folder: Path) -> Iterator[None]:
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / ".lock")
     try:
-        lock.acquire(blocking=False)
+        held = lock.acquire(blocking=False)
     except Timeout:
         print(tr("Waiting for another run that grades into {path}.", path=folder), file=sys.stderr)
-        lock.acquire()
-    try:
+        held = lock.acquire()
+    with held:
         yield
-    finally:
-        lock.release()
 
 
 def replace_file(path: Path, content: bytes, flush: bool = False) -> None:
     """Write a file whole or not at all. With `flush`, wait until the disk has it."""
     partial = path.with_name(f".{path.name}.part")
-    if not path.parent.is_dir():
-        path.parent.mkdir(parents=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     try:
         partial.write_bytes(content)
         if flush:
@@ -73,7 +70,7 @@ class ResultsFolder:
     record: Record
 
     def save_record(self) -> None:
-        # Version 0.2 can read the first two, and so asks for a newer knnlab rather than a repair.
+        # With "format" and "lab", version 0.2 asks for a newer knnlab, and not for a repair.
         stored = {"format": FORMAT, "lab": self.record.lab, "record": self.record}
         replace_file(self.path / RECORD, msgspec.json.encode(stored))
 
@@ -124,7 +121,7 @@ class ResultsFolder:
         for name, content in files.items():
             if content is not None:
                 outputs.setdefault(name, []).append(digest(content))
-        self.save_record()  # so that a run which ends halfway leaves nothing that looks edited
+        self.save_record()  # with both digests, or a killed run's files would look edited
         for name, content in files.items():
             path = self.path / name
             try:

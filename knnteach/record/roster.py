@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
@@ -13,11 +13,12 @@ from knnteach.intake.senders import MOODLE_PREFIX, Platform, canvas_readings, po
 
 HAN = "\u3400-\u9fff"
 Item = TypeVar("Item")
+Key = TypeVar("Key")
 
 
 def grouped(
-    items: Iterable[Item], keys_of: Callable[[Item], Iterable]
-) -> dict[Hashable, list[Item]]:
+    items: Iterable[Item], keys_of: Callable[[Item], Iterable[Key]]
+) -> dict[Key, list[Item]]:
     """Return the items under each of their keys. An unknown key has no items."""
     groups = defaultdict(list)
     for item in items:
@@ -54,7 +55,7 @@ class Names:
 
     def __init__(self, names: dict[str, str]) -> None:
         self._students = grouped(names, lambda student: _spellings(names[student]))
-        self._most_words = max((str(one).count(" ") for one in self._students), default=0)
+        self._most_words = max((one.count(" ") for one in self._students), default=0)
 
     def in_path(self, path: str) -> set[str]:
         words = _words(path)
@@ -98,7 +99,7 @@ class Sender:
     label: str = ""  # the platform's own name for her or her team, if a platform named the file
     accounts: tuple[Account, ...] = ()  # those of the grade sheet that the label stands for
     students: frozenset[str] = frozenset()  # the roster's ids of those, and of anyone in the path
-    is_unlisted: bool = False  # it is from the grade sheet's platform, but from no one row
+    is_unlisted: bool = False  # the sheet's platform named the file, but no single row matches
 
     def is_same(self, other: "Sender") -> bool:
         if self.label and other.label:
@@ -138,7 +139,7 @@ class Roster:
         return accounts[0] if len(accounts) == 1 else None
 
     def sender_of(self, path: str, typed_id: str = "") -> Sender:
-        """Read a path. The typed id only chooses between two readings of one of Canvas's names."""
+        """Return who sent a file. `typed_id` only settles a Canvas name that reads two ways."""
         readings = [
             (before, user, after)
             for before, user, after in canvas_readings(path)
@@ -147,7 +148,7 @@ class Roster:
         if found := MOODLE_PREFIX.search(path):
             platform, label = Platform.MOODLE, found["number"] or found["name"]
             accounts = self._moodle_accounts(found["name"], found["number"])
-            path = f"{path[: found.end('name')]}/{path[found.end() :]}"  # its number is no one's id
+            path = f"{path[: found.end('name')]}/{path[found.end() :]}"  # Moodle's number is no id
         elif readings:
             hers = self.account_of(typed_id)
             readings = [one for one in readings if hers and hers.number == one[1]] or readings
@@ -184,19 +185,19 @@ class Roster:
         return Names(self.names)
 
     @cached_property
-    def _accounts_by_id(self) -> dict[Hashable, list[Account]]:
+    def _accounts_by_id(self) -> dict[str, list[Account]]:
         return grouped(self.accounts, lambda one: set(map(normalised_id, one.ids)))
 
     @cached_property
-    def _accounts_by_number(self) -> dict[Hashable, list[Account]]:
+    def _accounts_by_number(self) -> dict[tuple[Platform, str | None], list[Account]]:
         return grouped(self.accounts, lambda one: [(one.platform, one.number)])
 
     @cached_property
-    def _teams(self) -> dict[Hashable, list[Account]]:
+    def _teams(self) -> dict[str, list[Account]]:
         return grouped(self.accounts, lambda one: [_letters(one.team)] if one.team else [])
 
 
-def _outermost(found: set) -> list[str]:
+def _outermost(found: set[str]) -> list[str]:
     """Leave out each id or name that is only part of a longer one."""
     return [one for one in found if not any(one in other for other in found - {one})]
 

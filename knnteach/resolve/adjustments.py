@@ -12,15 +12,16 @@ from knnteach.resolve.grade import Grade, Status
 def give_adjustments(grades: list[Grade], record: Record, decisions: Decisions) -> list[Grade]:
     """Give each grade its adjustments. Return new grades for totals that go with no attempt."""
     roster, by_hand = record.roster, []
-    current = grouped((grade for grade in grades if grade.is_current), _names_now)
+    current = grouped((grade for grade in grades if grade.is_current), _ids_and_name)
     formerly = grouped(grades, lambda grade: [normalised_id(grade.result.student)])
-    current_ids, former_ids = Ids(map(str, current)), Ids(map(str, formerly))
+    current_ids, former_ids = Ids(current), Ids(formerly)
     for adjustment in sorted(decisions.adjustments, key=lambda one: one.total is None):
         student = roster.spelling(adjustment.student)
         name = current_ids.find(student) or normalised_id(student)
         hers = current[name]
         if not hers and not roster.has(student):  # the id may have been corrected since
-            latest = dict.fromkeys(one.latest for one in formerly[former_ids.find(student)])
+            typed = former_ids.find(student)
+            latest = dict.fromkeys(one.latest for one in formerly[typed]) if typed else {}
             hers = [grade for grade in latest if grade.is_current]
             if len({grade.attempt for grade in hers}) != 1:
                 raise ValueError(
@@ -41,8 +42,12 @@ def give_adjustments(grades: list[Grade], record: Record, decisions: Decisions) 
     return by_hand
 
 
-def _names_now(grade: Grade) -> set[str]:
-    """Return what a row may call a grade. An id in dispute could bring it a classmate's reasons."""
+def _ids_and_name(grade: Grade) -> set[str]:
+    """Return the values of the `student` column that refer to a grade.
+
+    A typed id that disagrees with the sender is left out: it may be a classmate's, whose
+    adjustments would then show on this report.
+    """
     ids = [] if Status.CONFLICT in grade.statuses else [grade.student]
     ids += grade.account.ids if grade.account else []
     return {normalised_id(one) for one in [grade.name, *ids] if one}
