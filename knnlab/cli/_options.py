@@ -1,48 +1,16 @@
 """The arguments that `classify` and `cv` share, and the data that they name."""
 
 import argparse
+from functools import partial
+from inspect import getfullargspec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from knnlab import bundled_folder
-from knnlab.messages import tr, translatable, with_commas
+from knnlab.messages import tr, with_commas
 
 if TYPE_CHECKING:
     from knnlab.datasets import Dataset
-
-COLUMNS: dict[str, Any] = {"metavar": "COLUMN", "nargs": "+", "action": "extend"}
-READING: dict[str, dict[str, Any]] = {  # the arguments of `read_dataset`
-    "label": {"metavar": "COLUMN", "help": translatable("the column of classes")},
-    "groups": {
-        "metavar": "COLUMN",
-        "help": translatable("the subject id, whose rows stay in one fold"),
-    },
-    "drop": {**COLUMNS, "help": translatable("columns to leave out")},
-    "keep": {**COLUMNS, "help": translatable("columns to use although they look like ids")},
-    "text": {
-        **COLUMNS,
-        "help": translatable("columns that hold categories, even if written as numbers"),
-    },
-    "words": {**COLUMNS, "help": translatable("columns of sentences, to compare by their words")},
-    "header": {
-        "action": argparse.BooleanOptionalAction,
-        "help": translatable("whether a row gives the names"),
-    },
-    "skip": {"metavar": "N", "type": int, "help": translatable("lines to ignore at the top")},
-    "sep": {"help": translatable("the separator: a character, tab or space")},
-    "decimal": {"metavar": "MARK", "help": translatable("the decimal mark: a point or a comma")},
-    "missing": {
-        **COLUMNS,
-        "metavar": "MARK",
-        "help": translatable("what marks a missing value (default: ?)"),
-    },
-    "match_case": {
-        "action": argparse.BooleanOptionalAction,
-        "help": translatable("whether Aa and aa differ"),
-    },
-    "encoding": {"help": translatable("the text's encoding, such as gbk")},
-    "sheet": {"help": translatable("the workbook's sheet (default: the largest)")},
-}
 
 
 def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
@@ -67,9 +35,22 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group(
         tr("reading a file"), tr("A column or a sheet is a name, or a position counting from 0.")
     ).add_argument
-    for name, details in READING.items():
-        worded: dict[str, Any] = details | {"help": tr(details["help"])}
-        add(f"--{name.replace('_', '-')}", **worded)
+    add_list = partial(add, metavar="COLUMN", nargs="+", action="extend")
+    add_switch = partial(add, action=argparse.BooleanOptionalAction)
+    add("--label", metavar="COLUMN", help=tr("the column of classes"))
+    add("--groups", metavar="COLUMN", help=tr("the subject id, whose rows stay in one fold"))
+    add_list("--drop", help=tr("columns to leave out"))
+    add_list("--keep", help=tr("columns to use although they look like ids"))
+    add_list("--text", help=tr("columns that hold categories, even if written as numbers"))
+    add_list("--words", help=tr("columns of sentences, to compare by their words"))
+    add_switch("--header", help=tr("whether a row gives the names"))
+    add("--skip", metavar="N", type=int, help=tr("lines to ignore at the top"))
+    add("--sep", help=tr("the separator: a character, tab or space"))
+    add("--decimal", metavar="MARK", help=tr("the decimal mark: a point or a comma"))
+    add_list("--missing", metavar="MARK", help=tr("what marks a missing value (default: ?)"))
+    add_switch("--match-case", help=tr("whether Aa and aa differ"))
+    add("--encoding", help=tr("the text's encoding, such as gbk"))
+    add("--sheet", help=tr("the workbook's sheet (default: the largest)"))
 
 
 def load(args: argparse.Namespace) -> "Dataset":
@@ -77,7 +58,8 @@ def load(args: argparse.Namespace) -> "Dataset":
     from knnlab.datasets import BUNDLED, NAMES, load_dataset
     from knnlab.reading import read_dataset
 
-    overrides = {name: getattr(args, name) for name in READING if getattr(args, name) is not None}
+    options = getfullargspec(read_dataset).kwonlyargs
+    overrides = {name: getattr(args, name) for name in options if getattr(args, name) is not None}
     path = Path(args.data).expanduser()
     if args.data.lower() in NAMES and not path.is_file() and not _holds_pictures(path):
         name = args.data.lower()
