@@ -12,7 +12,7 @@ from knnlab.cli._copy import student_copy
 from knnlab.export.names import unused
 from knnlab.messages.language import ENGLISH, current_language
 
-# The metadata key for a digest of the notebook's text as handed out. Her edits leave it alone.
+# The metadata key for a digest of the notebook's text as handed out. Editing leaves it alone.
 EDITION = "knnlab_edition"
 LANGUAGE = "knnlab_language"  # another metadata key. A notebook without it is English
 LABS = Path("labs")
@@ -39,7 +39,7 @@ class Course:
             notebook.metadata[EDITION] = hashlib.sha256(text.encode()).hexdigest()[:12]
             notebook.metadata[LANGUAGE] = language
             self.notebooks[name] = notebook
-        first = next(filter(None, map(self._hers, self.notebooks)), None)
+        first = next(filter(None, map(self._saved, self.notebooks)), None)
         if first and first.metadata.get(LANGUAGE, ENGLISH) != language:
             self.folder = folder / language
 
@@ -55,39 +55,34 @@ class Course:
             part.rename(target)
         return len(missing)
 
-    def older(self) -> list[Path]:
-        """Return the notebooks that an update replaces. A lab that she has begun is not one."""
-        return [name for name in self.notebooks if self._is_older(name) and not self._begun(name)]
+    def older(self, begun_labs: bool = False) -> list[Path]:
+        """Return the older notebooks that an update replaces, or else the older labs that it keeps.
 
-    def older_labs_begun(self) -> list[Path]:
-        """Return the older labs that keep their names, so that she hands in the right file."""
-        return [name for name in self.notebooks if self._is_older(name) and self._begun(name)]
+        A lab in which a cell was run keeps its name, so that the student hands in the right file.
+        """
+        names = []
+        for name, newest in self.notebooks.items():
+            saved = self._saved(name)
+            if saved and saved.metadata.get(EDITION) != newest.metadata[EDITION]:
+                begun = name.parent == LABS and any(
+                    cell.get("execution_count") for cell in saved.cells
+                )
+                if begun == begun_labs:
+                    names.append(name)
+        return names
 
     def set_aside(self, name: Path) -> Path:
-        """Rename her notebook, within its folder so that it still finds her data files."""
+        """Rename a notebook, within its folder so that it still finds its data files."""
         target = unused(self.folder / name.with_stem(f"{name.stem}-old"))
         (self.folder / name).rename(target)
         return target.relative_to(self.folder)
 
-    def _is_older(self, name: Path) -> bool:
-        hers = self._hers(name)
-        if hers is None:
-            return False
-        return hers.metadata.get(EDITION) != self.notebooks[name].metadata[EDITION]
-
-    def _begun(self, name: Path) -> bool:
-        """Say whether this is a lab in which she has run a cell."""
-        hers = self._hers(name)
-        if hers is None or name.parent != LABS:
-            return False
-        return any(cell.get("execution_count") for cell in hers.cells)
-
-    def _hers(self, name: Path) -> NotebookNode | None:
-        """Return her notebook, or None if it is absent or too damaged to tell its age."""
+    def _saved(self, name: Path) -> NotebookNode | None:
+        """Return the student's notebook, or None if it is absent or too damaged to tell its age."""
         try:
-            hers = nbformat.from_dict(json.loads((self.folder / name).read_bytes()))
+            saved = nbformat.from_dict(json.loads((self.folder / name).read_bytes()))
         except (OSError, ValueError):
             return None
-        if isinstance(hers, NotebookNode) and "cells" in hers and "metadata" in hers:
-            return hers
+        if isinstance(saved, NotebookNode) and "cells" in saved and "metadata" in saved:
+            return saved
         return None

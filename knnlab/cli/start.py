@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
         for name in older:
             print(tr("Your {name} is now {new_name}.", name=name, new_name=course.set_aside(name)))
     if args.update:
-        for name in course.older_labs_begun():
+        for name in course.older(begun_labs=True):
             print(
                 tr(
                     "You have begun {name}, so it stays, although there is a newer version.",
