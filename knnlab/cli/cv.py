@@ -97,7 +97,9 @@ def run(args: argparse.Namespace) -> None:
     settings |= {name: options[name] for name in ("scheme", "seed", *LISTS, "ties", "p", "scoring")}
     settings |= {name: options[name][0] for name in LISTS if len(options[name]) == 1}
     if args.plot:
-        save(args.plot, picture(result, data.name, args.plot.suffix[1:].lower()), args)
+        from knnlab.plots import styled
+
+        save(args.plot, styled(picture)(result, data.name, args.plot.suffix[1:].lower()), args)
     if args.json:
         print(json.dumps(as_json(data, result, settings), indent=2))
     else:
@@ -164,10 +166,7 @@ def as_json(
     """Return the same report for a program to read."""
     flat = result.flat
     key = f"nested_{flat.scoring}"
-    which = tr(
-        "accuracy is the score that chose k. {key} is the one to report.",
-        key=key,
-    )
+    advice = tr("accuracy is the score that chose k. {key} is the one to report.", key=key)
     return {
         "name": data.name,
         "n_rows": len(data.y),
@@ -188,7 +187,7 @@ def as_json(
         "nested_balanced_accuracy": result.balanced_accuracy,
         "margin": result.margin,
         "baseline": flat.baseline,
-        "notes": [*data.notes, *result.notes, which],
+        "notes": [*data.notes, *result.notes, advice],
     }
 
 
@@ -196,17 +195,11 @@ def picture(result: "NestedCrossValidation", name: str, file_format: str) -> byt
     """Draw accuracy against k, with no need of a screen."""
     from matplotlib.figure import Figure
 
-    from knnlab.plots import styled
-
-    @styled
-    def draw() -> bytes:
-        figure, file = Figure(), io.BytesIO()
-        values = {"name": name, "k": result.flat.best_k}
-        title = tr("{name}: accuracy is highest at k = {k}", **values)
-        if result.flat.scoring == "balanced_accuracy":
-            title = tr("{name}: balanced accuracy is highest at k = {k}", **values)
-        result.plot(figure.subplots(), title=title)
-        figure.savefig(file, format=file_format, dpi=150)
-        return file.getvalue()
-
-    return draw()
+    figure, file = Figure(), io.BytesIO()
+    values = {"name": name, "k": result.flat.best_k}
+    title = tr("{name}: accuracy is highest at k = {k}", **values)
+    if result.flat.scoring == "balanced_accuracy":
+        title = tr("{name}: balanced accuracy is highest at k = {k}", **values)
+    result.plot(figure.subplots(), title=title)
+    figure.savefig(file, format=file_format, dpi=150)
+    return file.getvalue()
