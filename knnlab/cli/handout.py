@@ -1,7 +1,4 @@
-"""Turn a lab's source notebook into what students get.
-
-Writes the notebook without its solutions, the file of its checks, and its data files.
-"""
+"""`knnlab handout`."""
 
 import argparse
 from pathlib import Path
