@@ -3,11 +3,7 @@
 from collections.abc import Sequence
 
 import pandas as pd
-
-PAGE = (  # not a message
-    '<div class="mathjax_ignore">{{ table | safe }}'
-    '<p>{{ sentences | join("<br>" | safe) }}</p></div>'
-)
+from markupsafe import Markup
 
 
 class Displayed:
@@ -25,8 +21,7 @@ class Displayed:
         return "\n".join([text, *sentences])
 
     def _repr_html_(self) -> str:
-        from jinja2 import Template
-
         table, sentences = self._parts()
         html = table.to_html(index=False, max_rows=60, float_format=self.number_format.format)
-        return Template(PAGE, autoescape=True).render(table=html, sentences=sentences)
+        escaped = Markup("<br>").join(sentences)
+        return f'<div class="mathjax_ignore">{html}<p>{escaped}</p></div>'  # not a message
