@@ -10,7 +10,7 @@ from knnlab.messages import about, first_few, ntr, option, tr
 from knnlab.messages.arguments import check_option
 from knnlab.reading.classes import query_classes, training_classes
 from knnlab.reading.files import plain_text
-from knnlab.reading.listing import chosen_files, commonest_kind, files_by_kind
+from knnlab.reading.listing import chosen_files, files_by_kind
 from knnlab.reading.pictures import description, read_pictures
 from knnlab.reading.values import Converter
 from knnlab.tables.labels import MANY_CLASSES
@@ -21,7 +21,7 @@ def read_folder(folder: Path, label: Any, match_case: bool | None, encoding: str
     """Return the commonest kind of file in a folder as a data set, indexed by the files' names."""
     check_option("label", label, [None, "subfolder", "name"])
     kinds, notes = files_by_kind(folder), list[str]()
-    kind = commonest_kind(kinds)
+    kind = max(filter(None, kinds), key=lambda kind: len(kinds[kind]))  # "" holds the stray files
     if not kinds[kind]:
         raise ValueError(
             tr(

@@ -56,11 +56,6 @@ def files_by_kind(path: Path) -> dict[str, dict[str, Path]]:
     return kinds
 
 
-def commonest_kind(kinds: dict[str, dict[str, Path]]) -> str:
-    """Return what a folder mostly holds, stray files aside."""
-    return max(filter(None, kinds), key=lambda kind: len(kinds[kind]))
-
-
 def chosen_files(
     kinds: dict[str, dict[str, Path]], wanted: list[str], notes: list[str]
 ) -> dict[str, Path]:

@@ -135,24 +135,20 @@ def _check_categories(column: pd.Series, counts: Counter[str]) -> None:
     only_marks = words and all(word.strip().lower() in MISSING_MARKS for word in words)
     mostly_numbers = len(words) <= 3 or sum(counts[word] for word in words) <= counts.total() / 2
     if (n_numbers > 10 and mostly_numbers) or (n_numbers > 1 and only_marks):
-        raise ValueError(
-            sentences(_numbers_as_text(column.name, words), _convert_them(column.name))
+        cause = tr("Column {name!r} holds numbers stored as text.", name=column.name)
+        if words:
+            cause = tr(
+                "Column {name!r} holds numbers apart from {word!r}.",
+                name=column.name,
+                word=words[0],
+            )
+        remedy = tr(
+            "Convert it with pandas.to_numeric(column, errors='coerce'), which makes the other "
+            "cells missing values, or mark it as categories with .astype('category')."
         )
-
-
-def _numbers_as_text(name: Any, words: list[str]) -> str:
-    if words:
-        return tr("Column {name!r} holds numbers apart from {word!r}.", name=name, word=words[0])
-    return tr("Column {name!r} holds numbers stored as text.", name=name)
-
-
-def _convert_them(name: Any) -> str:
-    if is_command_line():
-        return tr("Fix those cells, or pass {text}.", text=option("text", str(name)))
-    return tr(
-        "Convert it with pandas.to_numeric(column, errors='coerce'), which makes the other cells "
-        "missing values, or mark it as categories with .astype('category')."
-    )
+        if is_command_line():
+            remedy = tr("Fix those cells, or pass {text}.", text=option("text", str(column.name)))
+        raise ValueError(sentences(cause, remedy))
 
 
 def _check_length(sentences: pd.Series) -> None:

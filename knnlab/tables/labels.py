@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from knnlab.messages import is_command_line, option, sentences, tr
-from knnlab.tables.arrays import as_numbers, as_rows, column_names
+from knnlab.tables.arrays import as_numbers, as_rows
 
 MANY_CLASSES = 20
 
@@ -142,11 +142,12 @@ def lined_up(X: Any, y: Any, folds: Any) -> tuple[Any, np.ndarray, np.ndarray]:
 def check_label_is_apart(X: Any, y: Any) -> None:
     """Refuse a table that still has the labels among its features."""
     X, labels = as_rows(X), as_labels(y)
-    names, top = column_names(X), _first_rows(X, 12)
+    has_names = isinstance(X, pd.DataFrame)
+    top = X.iloc[:12].to_numpy(object, na_value=None) if has_names else X[:12]
     for position in np.flatnonzero((top == labels[:12, None].astype(object)).all(axis=0)):
         table = pd.DataFrame(X, copy=False)
         name = table.columns[position]
-        same_name = names is not None and name == getattr(y, "name", None)
+        same_name = has_names and name == getattr(y, "name", None)
         column = table.iloc[:, position]
         if column.hasnans or not (column.to_numpy() == labels).all():
             continue
@@ -157,12 +158,6 @@ def check_label_is_apart(X: Any, y: Any) -> None:
             if is_command_line():
                 remedy = tr("Pass {drop}.", drop=option("drop", str(name)))
             raise ValueError(sentences(cause, remedy))
-
-
-def _first_rows(X: Any, count: int) -> np.ndarray:
-    if isinstance(X, pd.DataFrame):
-        return X.iloc[:count].to_numpy(object, na_value=None)
-    return X[:count]
 
 
 def check_comparable(labels: np.ndarray, classes: np.ndarray) -> None:
