@@ -173,7 +173,7 @@ def predict(
     from knnlab.preprocessing import Preprocessor
 
     preprocessor = Preprocessor(preprocess, data.words)
-    model = KNNClassifier(k, metric=rule.metric, weights=rule.weights, ties=rule.ties, p=rule.p)
+    model = KNNClassifier(k, **vars(rule))
     model.fit(preprocessor.fit_transform(data.X), data.y)
     return model.predict(preprocessor.transform(queries)).tolist()
 

@@ -91,22 +91,13 @@ def _about_features(X: pd.DataFrame, y: pd.Series, keep: list[str]) -> list[str]
     """Name the features that may leak, those that are categories, and those with missing values."""
     notes = []
     for name, column in X.items() if len(y) > FEW_ROWS else ():
+        values = {"name": name, "drop": option("drop", name)}
         if gives_the_class(column, y):
             notes.append(
-                tr(
-                    "{name!r} alone gives the class. If that's a leak, pass {drop}.",
-                    name=name,
-                    drop=option("drop", name),
-                )
+                tr("{name!r} alone gives the class. If that's a leak, pass {drop}.", **values)
             )
         elif name not in keep and is_whole(column) and counts_rows(column.dropna().to_numpy()):
-            notes.append(
-                tr(
-                    "{name!r} may only number the rows. If so, pass {drop}.",
-                    name=name,
-                    drop=option("drop", name),
-                )
-            )
+            notes.append(tr("{name!r} may only number the rows. If so, pass {drop}.", **values))
     if categories := [name for name, column in X.items() if not is_numeric(column)]:
         notes.append(tr("Categories, not numbers: {names}.", names=first_few(categories)))
     missing = {name: int(column.isna().sum()) for name, column in X.items() if column.hasnans}

@@ -61,7 +61,7 @@ def read_folder(folder: Path, label: Any, match_case: bool | None, encoding: str
         y = y.astype("int64")  # more numbers than that could be taken for a measurement
     files, name = {name: files[name] for name in y.index}, folder.resolve().name
     if kind == "document":
-        X, picture, roles = _documents(files, "text", encoding), None, Roles(words=("text",))
+        X, picture, roles = _documents(files, encoding), None, Roles(words=("text",))
         about_rows = tr("Documents, compared by their words.")
     else:
         X, picture = read_pictures(files, notes)
@@ -82,7 +82,7 @@ def read_query_files(
     known = data.y.astype(str).unique()
     classes = query_classes(pd.Index(files), path if path.is_dir() else path.parent, known)
     if not data.picture:
-        return _documents(files, data.X.columns[0], None), classes
+        return _documents(files, None), classes
     X, _ = read_pictures(files, notes, data.picture)
     brightness = data.X.mean(axis="columns")
     if not X.mean(axis="columns").between(brightness.min(), brightness.max()).any():
@@ -95,11 +95,11 @@ def read_query_files(
     return X, classes
 
 
-def _documents(files: dict[str, Path], column: str, encoding: str | None) -> pd.DataFrame:
+def _documents(files: dict[str, Path], encoding: str | None) -> pd.DataFrame:
     texts = {}
     for name, path in files.items():
         try:
             texts[name] = plain_text(path.read_bytes(), encoding)[0].strip()
         except ValueError as error:
             raise ValueError(about(name, error)) from None
-    return pd.DataFrame({column: texts})
+    return pd.DataFrame({"text": texts})
