@@ -81,10 +81,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # not every console can show Chinese
-    choice = ExitStack()  # lasts until an error, too, has been worded
+    scope = ExitStack()  # keeps the language in force until any error has been printed
     try:
         language, arguments = language_in(sys.argv[1:] if argv is None else argv)
-        choice.enter_context(speaking(language))
+        scope.enter_context(speaking(language))
         args = make_parser().parse_args(arguments or ["--help"])
         args.run(args)
         sys.stdout.flush()
@@ -98,5 +98,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("knnlab:", describe(error), file=sys.stderr)
         return 1
     finally:
-        choice.close()
+        scope.close()
     return 0

@@ -21,7 +21,7 @@ def student_copy(lesson: NotebookNode) -> NotebookNode:
             # A raw cell takes typing at one click, and any text in it is safe to run.
             cells += [deepcopy(cell), new_raw_cell(id=f"{cell.id}-guess", metadata=_added("guess"))]
             prompt = tr("Click in the empty box below, then type your guess.")
-            cells[-2].source += f"\n\n*{prompt}*"  # without the click, her keys are shortcuts
+            cells[-2].source += f"\n\n*{prompt}*"  # without the click, keys are shortcuts
         elif _has_tag(cell, "discussion") and _has_tag(cells[-1], "discussion"):
             cells[-1].source += f"\n\n{cell.source}"  # split only to fit the slides
         else:
@@ -57,7 +57,7 @@ def _has_tag(cell: NotebookNode, tag: str) -> bool:
 
 
 def _added(tag: str) -> dict:
-    """Return the metadata of a cell that only her copy has."""
+    """Return the metadata of a cell that only the student's copy has."""
     return {"tags": [tag], "slideshow": {"slide_type": "skip"}}
 
 

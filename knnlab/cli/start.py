@@ -101,7 +101,7 @@ def launch(folder: Path, index: Path) -> None:
     print(tr("Opening JupyterLab. Keep this window open; press Ctrl+C twice to stop."), flush=True)
     command = [sys.executable, "-P", "-m", "jupyterlab", "--ip=127.0.0.1", "--allow-root"]
     command.append(index.relative_to(folder).as_posix())
-    # A language's folder holds the default language of JupyterLab's menus. Her own settings win.
+    # A language's folder holds the default language of JupyterLab's menus. The user's settings win.
     ours = str(bundled_folder("translations") / current_language())
     folders = filter(None, [os.environ.get("JUPYTER_CONFIG_PATH"), ours])
     environment = os.environ | {"JUPYTER_CONFIG_PATH": os.pathsep.join(folders)}

@@ -18,8 +18,8 @@ def text_width(text: str) -> int:
 def wrapped(text: str, width: int, indent: str = "") -> list[str]:
     """Return the lines of a paragraph. All but the first begin with `indent`.
 
-    textwrap counts characters, and breaks at spaces. So each wide character gets a second one for
-    the while: a space if a line may end there, and a null if not.
+    textwrap counts characters, and breaks at spaces. So each wide character is padded with a
+    second one: a space if a line may end there, and a null if not.
     """
 
     def doubled(found: re.Match[str]) -> str:

@@ -95,26 +95,24 @@ def read_dataset(
         if sep is None and not file.declared:
             check_one_value_a_cell(grid, file.sep, decimal)
         names, declared = list(grid.cells), file.declared
-        labels, subjects, dropped, kept, worded = (
+        labels, subjects, dropped, kept, word_columns = (
             [names[position_of(column, names)] for column in _listed(given)]
             for given in (label, groups, drop, keep, words)
         )
         if declared:
             labels = labels or [names[i] for i in declared.labels if names[i] not in dropped]
             dropped += sorted(
-                {names[i] for i in declared.ignored} - {*labels, *subjects, *kept, *worded}
+                {names[i] for i in declared.ignored} - {*labels, *subjects, *kept, *word_columns}
             )
-        if worded:
-            _check_words(grid, worded, labels, subjects, dropped)
+        if word_columns:
+            _check_words(grid, word_columns, labels, subjects, dropped)
         _drop(grid, dropped, labels, subjects)
         exact = [names[i] for i in declared.categories] if declared else []
         marks = [str(mark) for mark in _listed(missing)]
         converter = Converter(grid.notes, grid.decimal, marks, match_case, grid.text, exact)
-        has_names, choice = (
-            grid.has_header and not declared,
-            grid.cells.drop(columns=subjects + worded, errors="ignore"),
-        )
-        name = labels[0] if labels else find_label(choice, converter, path.stem, has_names)
+        has_names = grid.has_header and not declared
+        choices = grid.cells.drop(columns=subjects + word_columns, errors="ignore")
+        name = labels[0] if labels else find_label(choices, converter, path.stem, has_names)
         y = _take_labels(grid, converter, name)
         if not labels and not is_class_name(name) and (other := _file_of_labels(source)):
             grid.notes.append(
@@ -123,9 +121,9 @@ def read_dataset(
                     how_to_join(),
                 )
             )
-        worded = [name for name in worded if name in grid.cells]
+        word_columns = [name for name in word_columns if name in grid.cells]
         X, roles = read_features(
-            grid, converter, y, kept, worded, subjects[0] if subjects else None
+            grid, converter, y, kept, word_columns, subjects[0] if subjects else None
         )
     except ValueError as error:
         raise ValueError(about(path.name, error)) from None
@@ -182,10 +180,10 @@ def _drop(grid: Grid, dropped: list[str], labels: list[str], subjects: list[str]
 
 
 def _check_words(
-    grid: Grid, worded: list[str], labels: list[str], subjects: list[str], dropped: list[str]
+    grid: Grid, word_columns: list[str], labels: list[str], subjects: list[str], dropped: list[str]
 ) -> None:
-    others = grid.cells.count().drop([*worded, *subjects, *dropped])
-    if set(worded) & set(subjects) or not (labels or others.any()):
+    others = grid.cells.count().drop([*word_columns, *subjects, *dropped])
+    if set(word_columns) & set(subjects) or not (labels or others.any()):
         raise ValueError(
             tr(
                 "The label and any groups can't be compared by their words. Give {words} only "

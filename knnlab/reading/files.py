@@ -150,18 +150,17 @@ def plain_text(data: bytes | str, encoding: str | None) -> tuple[str, list[str]]
 def _decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
     if encoding is None:
         usual = ["utf_8", "utf_16", "gb18030", "cp1252"]
-        # A table is not prose, so no reading is too untidy, and valid UTF-8 is taken as such.
+        # With no threshold, a table is never refused for looking unlike prose. Valid UTF-8 wins.
         found = from_bytes(data, cp_isolation=usual, threshold=math.inf, preemptive_behaviour=False)
         best = min(found, key=lambda match: match.encoding != "utf_8", default=None)
         encoding = best.encoding.replace("_", "-") if best else "utf-8"
     try:
-        return data.decode(encoding), [] if encoding == "utf-8" else [
-            tr("Decoded as {encoding}.", encoding=encoding)
-        ]
+        text = data.decode(encoding)
     except (UnicodeError, LookupError):
         raise ValueError(
             tr("This isn't {encoding} text. Save it as UTF-8 text.", encoding=encoding)
         ) from None
+    return text, [] if encoding == "utf-8" else [tr("Decoded as {encoding}.", encoding=encoding)]
 
 
 def _from_workbook(data: bytes, sheet: str | int | None) -> Delimited:

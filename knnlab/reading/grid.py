@@ -42,8 +42,8 @@ def read_grid(
         text = None if text is None else [*text, *file.declared.categories]
     else:
         content = without_comments(content, sep, every_row, notes)
-    is_typed = not (file.declared or file.sheets)
-    if is_typed and '"' in content and (error := stray_quotes(content, sep)):
+    is_text_file = not (file.declared or file.sheets)
+    if is_text_file and '"' in content and (error := stray_quotes(content, sep)):
         raise ValueError(error)
     rows = top_rows(content, sep, header)
     layout = TableLayout(rows)
@@ -62,17 +62,17 @@ def read_grid(
         notes.append(tr("The decimal mark is a comma."))
     as_text = {names[position_of(column, names)] for column in text or ()}
     columns = list(zip_longest(*body, [""] * len(names), fillvalue=""))
-    worded = [not any(map(is_number, column)) for column in columns]
-    # Cells kept as typed are slow to convert, and a wide table has its label near one end.
+    is_text = [not any(map(is_number, column)) for column in columns]
+    # Cells kept as text are slow to convert, and a wide table has its label near one end.
     may_be_label = {*names[:50], *names[-50:], *filter(spelling.is_class_name, names)}
-    as_typed = [  # some rows may end with a separator, and so have more cells than names
-        text is None or name in as_text or has_words or _may_be_codes(column, name in may_be_label)
-        for name, column, has_words in zip_longest(names, columns, worded)
+    keep_spelling = [  # some rows may end with a separator, and so have more cells than names
+        text is None or name in as_text or no_numbers or _may_be_codes(column, name in may_be_label)
+        for name, column, no_numbers in zip_longest(names, columns, is_text)
     ]
-    cells = parse(content, sep, start, as_typed, mark)
+    cells = parse(content, sep, start, keep_spelling, mark)
     if not every_row:
-        cells = without_footer(cells, worded[: len(names)], notes)
-    check_widths(content, sep, cells, worded[: len(names)])
+        cells = without_footer(cells, is_text[: len(names)], notes)
+    check_widths(content, sep, cells, is_text[: len(names)])
     cells = cells.iloc[:, : len(names)].set_axis(names, axis="columns")
     return Grid(cells, top is not None, mark, as_text, notes)
 

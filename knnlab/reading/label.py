@@ -17,7 +17,7 @@ ONES, ZEROS = [1, "True", "TRUE", "true"], [0, "False", "FALSE", "false"]
 OUTCOME = re.compile(  # how the number that a regression predicts is often named
     r"\b(y|price|cost|charges|rent|sales|profit|salary|value|medv|score|marks)$|(价|价格|成绩)$"
 )
-FEW = 3  # more columns of yes and no than this are a checklist of features
+MOST_YES_NO = 3  # more columns of yes and no than this are a checklist of features
 
 
 class Candidate:
@@ -25,15 +25,15 @@ class Candidate:
 
     def __init__(self, column: pd.Series, converter: Converter) -> None:
         self.name, self.words = str(column.name), name_words(column.name)
-        self.column = column = converter.roughly(column)
-        self.numeric, self.fault = is_numeric(column), why_no_class(column, guessed=True)
+        self.column = column = converter.trial_labels(column)
+        self.numeric, self.objection = is_numeric(column), why_no_class(column, guessed=True)
         counts = column.value_counts().head(21)
         shares = {folded(str(v)).removesuffix(".0"): n / len(column) for v, n in counts.items()}
         self.values = {v for v, share in shares.items() if v not in NOT_AVAILABLE or share > 0.15}
         self.complete = len(self.values) == len(shares) and not column.hasnans
         is_sex = self.values <= SEXES or self.words in ("sex", "gender", "性别")  # seldom a label
         varies = 3 * len(shares) <= len(column) and counts.max() < 0.98 * len(column)
-        self.could_rival = varies and not is_sex and not self.fault
+        self.could_rival = varies and not is_sex and not self.objection
         self.rank = NUMBERS if self.numeric else WORDS
         if len(self.values) == 2 and not is_sex:
             self.rank = YES_NO if self.values <= YES_OR_NO else TWO_VALUES
@@ -47,7 +47,7 @@ class Candidate:
 
 
 def why_no_class(column: pd.Series, guessed: bool = False) -> str | None:
-    """Return a sentence on why a column can't be the label, if it can't. A guess needs more."""
+    """Return why a column can't be the label, if it can't. The tests are stricter for a guess."""
     name, n_values, n_rows = str(column.name), column.nunique(), column.count()
     if n_values == 0 or (guessed and 2 * n_rows < len(column)):
         return tr("{name!r} can't be the class, because it is empty in most rows.", name=name)
@@ -89,7 +89,7 @@ def about_regression(column: pd.Series) -> str:
 
 
 def find_label(cells: pd.DataFrame, converter: Converter, title: str, has_names: bool) -> str:
-    """Return the column that is named as the class, or else the last, unless the file argues."""
+    """Return the column that is named as the class, or else the last. Ask if it has a rival."""
     columns = [Candidate(c, converter) for _, c in cells.items() if c.notna().any()]
     last, named = columns[-1], [column for column in columns if is_class_name(column.name)]
     if not named and is_class_name(cells.columns[-1]):  # but empty, as in a file of queries
@@ -101,8 +101,8 @@ def find_label(cells: pd.DataFrame, converter: Converter, title: str, has_names:
             "{names} are one-hot encoded. Name one, and all make the label.", names=first_few(block)
         )
         raise ValueError(sentences(cause, candidates(cells, converter, [chosen.name])))
-    if chosen.fault:
-        possible = [column for column in columns if not column.fault]
+    if chosen.objection:
+        possible = [column for column in columns if not column.objection]
         # A few different numbers in the middle of a table are a count, such as a house's rooms.
         first = next((c for c in columns if not (is_whole(c.column) and c.column.is_unique)), last)
         likely = [c for c in possible if c.could_rival and (c.rank > NUMBERS or c is first)]
@@ -117,18 +117,18 @@ def find_label(cells: pd.DataFrame, converter: Converter, title: str, has_names:
             advice.insert(0, candidates(cells, converter, [c.name for c in likely if c is first]))
         if not why_no_class(chosen.column):
             advice.append(tr("To use it anyway, pass {label}.", label=option("label", chosen.name)))
-        raise ValueError(sentences(chosen.fault, *advice))
-    others = [column for column in columns if column is not chosen and not column.fault]
+        raise ValueError(sentences(chosen.objection, *advice))
+    others = [column for column in columns if column is not chosen and not column.objection]
     if named:
         rivals = [column for column in plainly_named or named if column in others]
         rivals += [] if plainly_named else _rivals_of_named(chosen, others, columns)
         rivals = [rival for rival in rivals if not gives_the_class(rival.column, chosen.column)]
     else:
-        is_plain = last.words == name_words(title) or (last.is_event and last.complete)
+        is_obvious = last.words == name_words(title) or (last.is_event and last.complete)
         leading = pd.DataFrame({c.name: c.column for c in columns[:-1][:4]})
         row_ids, subject = find_identifiers(leading, None, has_names)
         columns = [c for c in columns if c is last or c.name not in (*row_ids, subject)]
-        rivals = [] if is_plain else _rivals_of_last(columns, has_names)
+        rivals = [] if is_obvious else _rivals_of_last(columns, has_names)
     if rivals:
         names = [rivals[0].name, chosen.name]
         cause = tr(
@@ -142,7 +142,7 @@ def candidates(cells: pd.DataFrame, converter: Converter, first: list[str]) -> s
     """Return advice that lists the columns that could be the label, the likeliest first."""
     columns = [Candidate(column, converter) for _, column in cells.items()]
     columns.sort(key=lambda column: (-column.rank, len(column.values)))
-    if not (names := first + [c.name for c in columns if not c.fault and c.name not in first]):
+    if not (names := first + [c.name for c in columns if not c.objection and c.name not in first]):
         return sentences(tr("No other column could be the class."), how_to_join())
     return tr(
         "Pass {label} with one that could be: {names}.",
@@ -171,7 +171,7 @@ def _rivals_of_named(chosen: Candidate, others: list[Candidate], columns: list) 
     last, yes_no = columns[-1], [column for column in others if column.rank == YES_NO]
     events = [column for column in yes_no if column.is_event]
     if chosen is last:
-        return events if len(yes_no) <= FEW else []
+        return events if len(yes_no) <= MOST_YES_NO else []
     if last.could_rival and last.rank >= max(WORDS, chosen.rank) and not last.is_like(columns[-2]):
         return [*events, last]
     return yes_no if len(yes_no) == 1 and chosen.rank < TWO_VALUES else events
@@ -194,9 +194,9 @@ def _rivals_of_last(columns: list[Candidate], has_names: bool) -> list[Candidate
         rivals.append(first)
     if has_names:  # without them, a label comes first or last
         yes_no = [column for column in others if column.rank == YES_NO]
-        if len(yes_no) <= (FEW if last.rank < YES_NO else 1):
+        if len(yes_no) <= (MOST_YES_NO if last.rank < YES_NO else 1):
             rivals += [column for column in yes_no if column.is_event]
-        if last.rank < TWO_VALUES and not only_words and len(yes_no) <= FEW:
+        if last.rank < TWO_VALUES and not only_words and len(yes_no) <= MOST_YES_NO:
             rivals += yes_no
         if last.rank == NUMBERS or like_a_feature:
             rivals += [c for c in others if c.rank and not c.numeric and not c.is_like(last)]

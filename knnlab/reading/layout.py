@@ -86,7 +86,7 @@ class TableLayout:
         names = list(filter(self._is_names, takewhile(lambda n: not self._is_data(n), filled)))
         if not any(column.numeric for column in self.columns):
             names = names[:1]  # among words alone, a rare row of data can look like names too
-        top = max(names, key=self._merit, default=filled[0] if header else None)
+        top = max(names, key=self._header_score, default=filled[0] if header else None)
         below = (n for n in numbers if n > (top or 0))
         start = next((n for n in below if not self._is_caption(n, top is not None)), None)
         if start is None:
@@ -130,7 +130,7 @@ class TableLayout:
     def _filled(self, n: int) -> int:
         return sum(map(bool, self.rows[n]))
 
-    def _merit(self, n: int) -> tuple[int, bool]:
+    def _header_score(self, n: int) -> tuple[int, bool]:
         """A header has more different names than a title, a row of groups or a row of units."""
         return len({*self.rows[n]} - {""}), self._names_the_class(n)
 

@@ -1,4 +1,4 @@
-"""Have pandas split the rows into cells, without remarks, and check that no value has shifted."""
+"""Split the rows into cells with pandas, drop comments and footers, and check each row's width."""
 
 import io
 import re
@@ -14,8 +14,10 @@ COMMENT = re.compile(r"^ *((?:[#%]|```).*)", re.MULTILINE)
 TOTALS = re.compile(r"((grand )?totals?|sum|average|mean|合计|总计|总和|平均值?):?")
 
 
-def parse(text: str, sep: str, start: int, as_typed: list[bool], mark: str | None) -> pd.DataFrame:
-    """Return the rows from `start` on. Numbers become numbers, unless they stay `as_typed`."""
+def parse(
+    text: str, sep: str, start: int, keep_spelling: list[bool], mark: str | None
+) -> pd.DataFrame:
+    """Return the rows from `start` on. A column stays as text where `keep_spelling` is true."""
     if not sep.isascii():  # pandas takes one-byte separators only
         text, sep = text.replace(sep, "\x1f"), "\x1f"
     if sep == " ":
@@ -25,9 +27,9 @@ def parse(text: str, sep: str, start: int, as_typed: list[bool], mark: str | Non
             io.BytesIO(text.encode()),
             sep=r"\s+" if sep == " " else sep,
             skiprows=start - 1,
-            names=range(len(as_typed)),
-            dtype={i: str for i, typed in enumerate(as_typed) if typed},
-            na_values={i: [""] if typed else COMMON_MARKS for i, typed in enumerate(as_typed)},
+            names=range(len(keep_spelling)),
+            dtype={i: str for i, keep in enumerate(keep_spelling) if keep},
+            na_values={i: [""] if keep else COMMON_MARKS for i, keep in enumerate(keep_spelling)},
             keep_default_na=False,
             decimal=mark or ".",
             skip_blank_lines=False,
@@ -47,14 +49,14 @@ def parse(text: str, sep: str, start: int, as_typed: list[bool], mark: str | Non
     return cells.dropna(how="all") if cells[0].hasnans else cells
 
 
-def check_widths(text: str, sep: str, cells: pd.DataFrame, worded: list[bool]) -> None:
+def check_widths(text: str, sep: str, cells: pd.DataFrame, is_text: list[bool]) -> None:
     """Refuse a row with too many cells or too few, which pandas would pad."""
-    width = len(worded)
+    width = len(is_text)
     if not cells[width - 1].hasnans and cells.iloc[:, width:].isna().all(axis=None):
         return
     for number, row in enumerate(split_rows(text, sep), 1):
         if (len(row) < width or any(row[width:])) and any(row) and number in cells.index:
-            lacks_only_a_label = len(row) == width - 1 and worded[-1] and is_number(row[-1])
+            lacks_only_a_label = len(row) == width - 1 and is_text[-1] and is_number(row[-1])
             if not lacks_only_a_label:
                 raise ValueError(
                     tr(
@@ -91,7 +93,7 @@ def without_comments(text: str, sep: str, every_row: bool, notes: list[str]) -> 
     return kept
 
 
-def without_footer(cells: pd.DataFrame, worded: list[bool], notes: list[str]) -> pd.DataFrame:
+def without_footer(cells: pd.DataFrame, is_text: list[bool], notes: list[str]) -> pd.DataFrame:
     """Leave out the totals and remarks below the data."""
 
     def is_footer(number: int) -> bool:
@@ -100,7 +102,7 @@ def without_footer(cells: pd.DataFrame, worded: list[bool], notes: list[str]) ->
         if re.match(r"[+-]?\.?\d", first):
             return False
         # A remark is a lone cell, or has words where numbers belong. It repeats nothing above it.
-        remark = len(row) == 1 < cells.shape[1] - 1 or not all(worded[: row.index[-1] + 1])
+        remark = len(row) == 1 < cells.shape[1] - 1 or not all(is_text[: row.index[-1] + 1])
         suspects = row.iloc[:1] if TOTALS.fullmatch(first) else row if remark else None
         return suspects is not None and all(
             not is_number(str(cell)) and cells[i].eq(cell).sum() == 1

@@ -8,7 +8,7 @@ from typing import Any
 from knnlab.messages import first_few, option, tr
 from knnlab.tables.identifiers import name_words
 
-# The first mean "no value" in any feature, and the rest among numbers. Any may name a class.
+# NOT_AVAILABLE marks a missing value in any feature. The rest of MISSING does only among numbers.
 NOT_AVAILABLE = {"na", "n/a", "#n/a", "<na>", "nan", "null"}
 MISSING = NOT_AVAILABLE | {"", "?", "none", "-", "--", "—", ".", "缺失"}
 YES_OR_NO = {"0", "1", "-1", "yes", "no", "y", "n", "true", "false", "t", "f", "是", "否"}
@@ -53,7 +53,7 @@ def is_class_name(name: str) -> bool:
 
 
 def readings(cell: str) -> dict[str, float]:
-    """Return what a cell is worth under each decimal mark that makes a number of it."""
+    """Return a cell's value under each decimal mark that makes a number of it."""
     cell = folded(cell)
     return {
         mark: float(re.sub(rf"[^\de+\-{mark}]", "", cell).replace(",", "."))

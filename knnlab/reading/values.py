@@ -17,7 +17,7 @@ from knnlab.tables.identifiers import MOST_CATEGORIES
 CODE = re.compile(r"[a-z]{1,2}[^a-z]*|(([a-z])\2++[^a-z]*+)+")  # case may matter, as in Aa or AaBb
 
 Kind = Literal["numbers", "text", "either", "labels"]
-Readings = dict[str, dict[str, float]]  # what each cell is worth, under each decimal mark
+Readings = dict[str, dict[str, float]]  # each cell's value under each decimal mark
 
 
 def is_numeric(column: pd.Series) -> bool:
@@ -48,7 +48,7 @@ class Converter:
     missing: Collection[str] = ("?",)
     match_case: bool | None = None
     text: Collection[str] = ()  # columns of categories, whatever they look like
-    exact: Collection[str] = ()  # columns whose categories the file declares, so none is a slip
+    exact: Collection[str] = ()  # columns whose categories the file declares, so none is a typo
     units: dict[str, str] = field(default_factory=dict)  # those removed so far, by column
 
     def convert(self, column: pd.Series, kind: Kind) -> pd.Series:
@@ -80,10 +80,10 @@ class Converter:
         by_code = np.array([worth.get(cell, np.nan) for cell in cells])
         return self._checked(pd.Series(by_code[codes], column.index, name=name))
 
-    def roughly(self, column: pd.Series) -> pd.Series:
-        """Return a column as labels, with no note and no error, to see whether it could be that."""
+    def trial_labels(self, column: pd.Series) -> pd.Series:
+        """Return a column as it would be if it were the label, with no note and no error."""
         if column.head(2000).nunique() > 1000:
-            return column.head(2000)  # enough to show that it isn't
+            return column.head(2000)  # too varied to be the label
         try:
             return replace(self, notes=[]).convert(column, "labels")
         except ValueError:
@@ -116,9 +116,10 @@ class Converter:
         texts = [counts[cell] for cell in odd if cell not in measures]
         n_numbers, n_rows = len(found) - len(texts), sum(counts[cell] for cell in found)
         mostly_text = 2 * sum(texts) > n_rows and n_numbers <= max(10, len(texts))
-        graded = texts and n_numbers <= 10 and min(texts) >= max(3, n_rows / 20)  # 2, 4, more
+        # A scale such as 2, 4, more has few numbers, and words that recur.
+        is_scale = texts and n_numbers <= 10 and min(texts) >= max(3, n_rows / 20)
         coded = len(texts) > max(10, n_rows / 10)  # ticket numbers, some with letters
-        is_text = mostly_text or graded or coded or (kind == "labels" and _are_codes(found))
+        is_text = mostly_text or is_scale or coded or (kind == "labels" and _are_codes(found))
         return None if is_text and kind != "numbers" else found
 
     def _no_number(self, row: int, cell: str, name: str, kind: Kind) -> ValueError:
@@ -163,8 +164,8 @@ class Converter:
         apart = option("match_case", True)
         may_ask = self.match_case is None and len(words) <= MOST_CATEGORIES
         for word, spellings in words.items():
-            is_a_slip = sum(counts[cell] for cell in spellings[1:] if cell[-1] not in ".。") <= 1
-            if may_ask and not is_a_slip and CODE.fullmatch(word) and word != "no":
+            is_a_typo = sum(counts[cell] for cell in spellings[1:] if cell[-1] not in ".。") <= 1
+            if may_ask and not is_a_typo and CODE.fullmatch(word) and word != "no":
                 raise ValueError(
                     tr(
                         "Column {name!r} has {spellings}. Pass {apart} to keep them apart, or "

@@ -1,4 +1,4 @@
-"""Part a table into its numbers and its text, and number the text's categories, once."""
+"""Split a table into its numbers and its text, and number the text's categories, once."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -27,7 +27,7 @@ class Columns:
     categories: list[pd.Index]  # for each text column, its values, commonest first
     is_text: np.ndarray  # for each column of the table
     names: list[Any] | None
-    may_be_missing: bool  # whether the numbers need fillings
+    may_be_missing: bool  # whether the numbers need imputing
     words: dict[int, WordCounts] = field(default_factory=dict)  # of the text columns of sentences
 
     def take(self, rows: np.ndarray) -> "Columns":
@@ -126,7 +126,7 @@ def _as_text(value: Any) -> str:
 
 
 def _check_categories(column: pd.Series, counts: Counter[str]) -> None:
-    """Refuse numbers that a slip, or a word for "missing", has turned into text."""
+    """Refuse numbers that a typo, or a word for "missing", has turned into text."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return
     as_floats = pd.to_numeric(np.array(list(counts), object), errors="coerce").astype(float)

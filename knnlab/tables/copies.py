@@ -5,7 +5,7 @@ import pandas as pd
 
 from knnlab.tables.columns import Columns
 
-NEVER = 1e-9  # as an expected count
+NEVER = 1e-9  # an expected number of pairs so small that chance explains none
 
 
 def find_copies(table: Columns, labels: np.ndarray) -> np.ndarray | None:

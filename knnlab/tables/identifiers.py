@@ -42,7 +42,7 @@ class Identifiers(NamedTuple):
 def find_identifiers(X: pd.DataFrame, y: Any = None, has_names: bool = True) -> Identifiers:
     """Return the columns that the table itself shows to be ids. Without `y`, fewer are found."""
     labels = None if y is None else pd.factorize(np.asarray(y).ravel())[0]
-    ids, merits = [], {}
+    ids, priorities = [], {}
     for position, (name, dtype) in enumerate(X.dtypes.items()):
         words = name_words(name)
         is_named = any(kind.fullmatch(words) for kind in (ID_NAME, SUBJECT_NAME, COUNTER_NAME))
@@ -53,8 +53,8 @@ def find_identifiers(X: pd.DataFrame, y: Any = None, has_names: bool = True) -> 
         if column.is_id() or (leads and column.is_leading_id(has_names)):
             ids.append(name)
             if column.gives_groups():
-                merits[name] = column.merit()
-    subject = max(merits, key=merits.__getitem__, default=None)
+                priorities[name] = column.priority()
+    subject = max(priorities, key=priorities.__getitem__, default=None)
     return Identifiers([name for name in ids if name != subject], subject)
 
 
@@ -157,7 +157,7 @@ class ClassChanges(NamedTuple):
         return bool(by_chance >= 7 and self.at_repeats <= by_chance / 5)
 
     def suggest_subjects(self) -> bool:
-        """Say whether many values each keep to a class, and seem to have been handed out.
+        """Say whether many values each keep to a class, and look like ids, not measurements.
 
         Along a measurement, the class changes at a few thresholds. Along an id it changes at
         random, unless the subjects were numbered class by class, each with as many rows.
@@ -179,7 +179,7 @@ class IdEvidence:
         numbers = pd.to_numeric(np.asarray(distinct, object), errors="coerce").astype(float)
         is_whole = column.dtype.kind in "iufO" and all(map(float.is_integer, numbers))
         self.whole_numbers = numbers[codes[codes >= 0]] if is_whole else np.empty(0)
-        # Numbers with a slip among them are not names, though they are stored as text.
+        # Numbers with a typo among them are not names, though they are stored as text.
         self.is_text = column.dtype.kind == "O" and (is_whole or np.isnan(numbers).mean() >= 0.5)
         self.keeps_to_one_class = False
         if labels is not None and self.n_values < self.n_rows:
@@ -218,7 +218,7 @@ class IdEvidence:
             return self.n_values >= MANY_SUBJECTS or self.keeps_to_one_class
         return could_be_groups(self.sizes)
 
-    def merit(self) -> tuple[bool, bool, int]:
+    def priority(self) -> tuple[bool, bool, int]:
         """Among several ids, prefer one that would leak the class, then the largest groups."""
         is_subject = bool(SUBJECT_NAME.fullmatch(self.words))
         return self.keeps_to_one_class, is_subject, self.n_rows - self.n_values

@@ -1,4 +1,4 @@
-"""Work with scikit-learn's transformers and habits, without its slow import until it is needed."""
+"""Use scikit-learn's transformers, and put off its slow import until it is needed."""
 
 from typing import Any, Self
 
