@@ -43,7 +43,7 @@ def read_features(
             columns[name] = column.array
         elif not re.fullmatch(rf"x\d+|{UNNAMED_INDEX}", name):
             notes.append(tr("Left out {name!r}, which has no values.", name=name))
-    X = pd.DataFrame(columns, copy=False)
+    X = pd.DataFrame(columns)
     groups = None if subject is None else as_groups(X.pop(subject))
     reasons = {name: _why_left_out(column, y) for name, column in X.items()}
     wanted = {*keep, *words}
@@ -98,17 +98,11 @@ def _about_features(X: pd.DataFrame, y: pd.Series, keep: list[str]) -> list[str]
             )
         elif name not in keep and is_whole(column) and counts_rows(column.dropna().to_numpy()):
             notes.append(tr("{name!r} may only number the rows. If so, pass {drop}.", **values))
-    if categories := [name for name, column in X.items() if not is_numeric(column)]:
+    if categories := list(X.select_dtypes(exclude="number")):
         notes.append(tr("Categories, not numbers: {names}.", names=first_few(categories)))
-    missing = {name: int(column.isna().sum()) for name, column in X.items() if column.hasnans}
-    if missing:
-        notes.append(
-            tr(
-                "Missing values: {count}, in {names}.",
-                count=sum(missing.values()),
-                names=first_few(list(missing)),
-            )
-        )
+    if (missing := X.isna().sum()).any():
+        names = first_few(list(missing.index[missing > 0]))
+        notes.append(tr("Missing values: {count}, in {names}.", count=missing.sum(), names=names))
     return notes
 
 

@@ -88,9 +88,16 @@ def about_regression(column: pd.Series) -> str:
     )
 
 
+def _as_candidates(cells: pd.DataFrame, converter: Converter) -> list[Candidate]:
+    """Return the columns that aren't empty, without the measurements in a wide table's middle."""
+    cells = cells.loc[:, cells.count() > 0]
+    skip = [n for n in cells.columns[50:-50] if is_measurement(cells[n]) and not is_class_name(n)]
+    return [Candidate(column, converter) for _, column in cells.drop(columns=skip).items()]
+
+
 def find_label(cells: pd.DataFrame, converter: Converter, title: str, has_names: bool) -> str:
     """Return the column that is named as the class, or else the last. Ask if it has a rival."""
-    columns = [Candidate(c, converter) for _, c in cells.items() if c.notna().any()]
+    columns = _as_candidates(cells, converter)
     last, named = columns[-1], [column for column in columns if is_class_name(column.name)]
     if not named and is_class_name(cells.columns[-1]):  # but empty, as in a file of queries
         named = [Candidate(cells.iloc[:, -1], converter)]
@@ -140,8 +147,7 @@ def find_label(cells: pd.DataFrame, converter: Converter, title: str, has_names:
 
 def candidates(cells: pd.DataFrame, converter: Converter, first: list[str]) -> str:
     """Return advice that lists the columns that could be the label, the likeliest first."""
-    columns = [Candidate(column, converter) for _, column in cells.items()]
-    columns.sort(key=lambda column: (-column.rank, len(column.values)))
+    columns = sorted(_as_candidates(cells, converter), key=lambda c: (-c.rank, len(c.values)))
     if not (names := first + [c.name for c in columns if not c.objection and c.name not in first]):
         return sentences(tr("No other column could be the class."), how_to_join())
     return tr(

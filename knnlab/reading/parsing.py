@@ -35,7 +35,7 @@ def parse(
             skip_blank_lines=False,
             skipinitialspace=True,
             low_memory=False,
-        )
+        ).copy()  # joins the columns into blocks, on which pandas works far faster
     except pd.errors.ParserError as error:
         reason = str(error).split(": ")[-1].strip()
         raise ValueError(

@@ -49,7 +49,7 @@ def folded(cell: str) -> str:
 
 def is_class_name(name: str) -> bool:
     """Say whether a column with this name would hold the classes."""
-    return any(pattern.fullmatch(name_words(name)) for pattern in (LABEL_NAME, CLASS_NAME))
+    return bool(LABEL_NAME.fullmatch(words := name_words(name)) or CLASS_NAME.fullmatch(words))
 
 
 def readings(cell: str) -> dict[str, float]:

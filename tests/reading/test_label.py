@@ -170,3 +170,11 @@ def test_labels_in_a_file_of_their_own(tmp_path):
     assert "y_train" not in repr(read_dataset(tmp_path / "other.csv"))
     with pytest.raises(ValueError, match="paste"):
         read(frame[["a", "b"]])
+
+
+@pytest.mark.parametrize("middle", ["kind:word", "species:word"])
+def test_a_label_is_found_in_the_middle_of_many_measurements(middle):
+    names = [f"gene{i}" for i in range(140)]
+    made = table(" ".join([*names[:70], middle, *names[70:]]))
+    data = read_dataset(io.StringIO(made.to_csv(index=False)))
+    assert (data.y.name, list(data.X)) == (middle.partition(":")[0], names)
