@@ -43,7 +43,7 @@ def read_features(
             columns[name] = column.array
         elif not re.fullmatch(rf"x\d+|{UNNAMED_INDEX}", name):
             notes.append(tr("Left out {name!r}, which has no values.", name=name))
-    X = pd.DataFrame(columns, copy=False)
+    X = pd.DataFrame(columns)
     groups = None if subject is None else as_groups(X.pop(subject))
     reasons = {name: _why_left_out(column, y) for name, column in X.items()}
     wanted = {*keep, *words}
@@ -91,33 +91,18 @@ def _about_features(X: pd.DataFrame, y: pd.Series, keep: list[str]) -> list[str]
     """Name the features that may leak, those that are categories, and those with missing values."""
     notes = []
     for name, column in X.items() if len(y) > FEW_ROWS else ():
+        values = {"name": name, "drop": option("drop", name)}
         if gives_the_class(column, y):
             notes.append(
-                tr(
-                    "{name!r} alone gives the class. If that's a leak, pass {drop}.",
-                    name=name,
-                    drop=option("drop", name),
-                )
+                tr("{name!r} alone gives the class. If that's a leak, pass {drop}.", **values)
             )
         elif name not in keep and is_whole(column) and counts_rows(column.dropna().to_numpy()):
-            notes.append(
-                tr(
-                    "{name!r} may only number the rows. If so, pass {drop}.",
-                    name=name,
-                    drop=option("drop", name),
-                )
-            )
-    if categories := [name for name, column in X.items() if not is_numeric(column)]:
+            notes.append(tr("{name!r} may only number the rows. If so, pass {drop}.", **values))
+    if categories := list(X.select_dtypes(exclude="number")):
         notes.append(tr("Categories, not numbers: {names}.", names=first_few(categories)))
-    missing = {name: int(column.isna().sum()) for name, column in X.items() if column.hasnans}
-    if missing:
-        notes.append(
-            tr(
-                "Missing values: {count}, in {names}.",
-                count=sum(missing.values()),
-                names=first_few(list(missing)),
-            )
-        )
+    if (missing := X.isna().sum()).any():
+        names = first_few(list(missing.index[missing > 0]))
+        notes.append(tr("Missing values: {count}, in {names}.", count=missing.sum(), names=names))
     return notes
 
 

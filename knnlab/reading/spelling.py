@@ -8,7 +8,7 @@ from typing import Any
 from knnlab.messages import first_few, option, tr
 from knnlab.tables.identifiers import name_words
 
-# The first mean "no value" in any feature, and the rest among numbers. Any may name a class.
+# NOT_AVAILABLE marks a missing value in any feature. The rest of MISSING does only among numbers.
 NOT_AVAILABLE = {"na", "n/a", "#n/a", "<na>", "nan", "null"}
 MISSING = NOT_AVAILABLE | {"", "?", "none", "-", "--", "—", ".", "缺失"}
 YES_OR_NO = {"0", "1", "-1", "yes", "no", "y", "n", "true", "false", "t", "f", "是", "否"}
@@ -49,11 +49,11 @@ def folded(cell: str) -> str:
 
 def is_class_name(name: str) -> bool:
     """Say whether a column with this name would hold the classes."""
-    return any(pattern.fullmatch(name_words(name)) for pattern in (LABEL_NAME, CLASS_NAME))
+    return bool(LABEL_NAME.fullmatch(words := name_words(name)) or CLASS_NAME.fullmatch(words))
 
 
 def readings(cell: str) -> dict[str, float]:
-    """Return what a cell is worth under each decimal mark that makes a number of it."""
+    """Return a cell's value under each decimal mark that makes a number of it."""
     cell = folded(cell)
     return {
         mark: float(re.sub(rf"[^\de+\-{mark}]", "", cell).replace(",", "."))
