@@ -280,7 +280,7 @@ def _check_strays(cell: SourceCell, tasks: dict[str, Task], setup: LabStatement)
 
 
 def _bans(cell: SourceCell) -> list[str]:
-    lines = [line for line in cell.text.splitlines() if "bans" in dict(TAG.findall(line))]
+    lines = [line for line in cell.text.splitlines() if "bans" in dict(TAG.findall(line.lower()))]
     bans = re.findall(r"`([^`]*)`", "".join(lines))
     if lines and not (bans and all(re.fullmatch(r"\w+(\.\w+)*", ban) for ban in bans)):
         raise cell.fault(

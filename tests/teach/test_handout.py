@@ -80,6 +80,11 @@ def test_a_lab_in_chinese_with_a_data_file(hand_out, tmp_path, monkeypatch, caps
         assert said in capsys.readouterr().out
 
 
+def test_the_tag_for_bans_may_be_in_capitals_as_the_others_may(tmp_path):
+    source = read_source(write_source(tmp_path / "a.ipynb", edited(("-- bans", "-- Bans"))))
+    assert source.tasks["middle"].bans == ["numpy.median", "statistics"]
+
+
 def test_the_order_of_the_cells_does_not_tie_the_parts(hand_out, tmp_path):
     title, setup, text, solution, cases, check, question, answer = guide_cells()
     assert not hand_out([answer, setup, cases, solution, question, check, text, title])
