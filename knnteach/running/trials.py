@@ -157,6 +157,9 @@ class Notebook:
 
 def _joined(exercise: Exercise, attempts: dict[str, dict]) -> dict:
     """Return one attempt from those on single groups. A group that has none fails."""
+    for attempt in attempts.values():
+        if "trials" not in attempt:  # this trial defined no such function
+            return attempt
     failed = repeat({"result": {ERROR: "TimeoutError"}, "printed": "", "changed": []})
     trials = {group: iter(attempt["trials"]) for group, attempt in attempts.items()}
     return {

@@ -160,6 +160,14 @@ def test_an_answer_that_is_stopped_in_one_group_loses_only_that_group(source, tm
     assert describe(answer).endswith('. That was on the test cases "positive".')
 
 
+def test_a_stopped_answer_that_its_retry_lacks_is_still_scored(grade):
+    spread = "import os\ndef spread(values):\n    if values[0] > 0:\n        os._exit(1)\n"
+    files = {"mine.py": f"{spread}    return max(values) - min(values)".encode()}
+    result = grade(notebook(spread="from mine import *"), files)
+    assert result.problem is None
+    assert marks(result) == MARKS | {"spread": 1}
+
+
 def test_a_crash_after_a_right_value_costs_nothing(grade):
     result = grade(notebook(last=["import os\ntops.append(os._exit(1))"]))
     assert (result.score, result.concerns) == (FULL, ())
