@@ -17,7 +17,7 @@ from knnteach.running.confinement.readable import library_variables, readable_pa
 from knnteach.running.limits import Limits
 from knnteach.running.review import denials_of, review
 from knnteach.running.scoring import score
-from knnteach.running.trials import ID_LENGTH, Notebook, Scheme
+from knnteach.running.trials import ID_LENGTH, Notebook
 from knnteach.running.worker import Setup, Worker
 from knnteach.source import Source
 
@@ -34,9 +34,8 @@ class Grader:
 
     def __init__(self, source: Source, out: Path, limits: Limits, jobs: int, start: str) -> None:
         checks = make_checks(source, secret_seed(out, source.name))
-        self._source = source
-        self._handout = handout_cells(source)
-        self._scheme = Scheme(checks, {name: task.marks for name, task in source.tasks.items()})
+        self._source, self._checks = source, checks
+        self._marks = {name: task.marks for name, task in source.tasks.items()}
         self._cache = Cache(out / "cache", [source.fingerprint, checks, limits, start])
         self._setup = Setup(
             exercises={name: check.exercise for name, check in checks.items()},
@@ -93,9 +92,9 @@ class Grader:
         if len(code) > MOST_CODE:
             detail = f"over {MOST_CODE:,} characters of code"  # not a message
             raise NotGraded(Problem(ProblemKind.TOO_LARGE, detail))
-        if self._scheme.checks.keys().isdisjoint(re.findall(r"\w+", code)):
+        if self._checks.keys().isdisjoint(re.findall(r"\w+", code)):
             raise NotGraded(Problem(ProblemKind.WRONG_LAB))
-        notebook = Notebook(cells, files, self._scheme, worker)
+        notebook = Notebook(cells, files, self._checks, self._marks, worker)
         try:
             result = review(notebook, score(notebook))
             if Concern.LIMIT in result.concerns:
@@ -113,15 +112,16 @@ class Grader:
         """Let a limit cost marks only if, on this machine, the solutions need under half of it."""
         if self._limits_are_fair:
             return
+        handout = handout_cells(self._source)
         solutions = [
             Cell(number, "", "code", task.code)
-            for number, task in enumerate(self._source.tasks.values(), len(self._handout) + 1)
+            for number, task in enumerate(self._source.tasks.values(), len(handout) + 1)
         ]
         halved = replace(self._setup.limits, seconds=self._setup.limits.seconds / 2)
         worker = Worker(replace(self._setup, limits=halved), self._cancel)
         try:
-            notebook = Notebook(self._handout + solutions, {}, self._scheme, worker)
-            trial = notebook.try_out(notebook.statements, list(self._scheme.checks))
+            notebook = Notebook(handout + solutions, {}, self._checks, self._marks, worker)
+            trial = notebook.try_out(notebook.statements, list(self._checks))
         finally:
             worker.close()
         if Stop.CLOCK in trial.all_stops:

@@ -95,7 +95,7 @@ def _explained(name: str, notebook: Notebook, scores: Scores) -> Answer:
         failed = [one for one in trial.errors if one.cell == cell.number]
         failed = [one for one in failed if name in one.sets] or (failed if is_absent else [])
         error = [trial.errors[failed[0]], trial.messages[failed[0]]] if failed else []
-        exercise = notebook.scheme.checks[name].exercise
+        exercise = notebook.checks[name].exercise
         return replace(answer, diagnosis=explained(answer.diagnosis, exercise, cell.text, *error))
     return answer
 
@@ -112,7 +112,7 @@ def _require_certainty(notebook: Notebook, scores: Scores) -> None:
         for statement in scores.trials[name].stops:
             if statement in notebook.support[name] and name not in statement.sets:
                 raise NotGraded(Problem(ProblemKind.UNDECIDED, _first_line(statement)))
-        personal = notebook.scheme.checks[name].exercise.kind == "personal"
+        personal = notebook.checks[name].exercise.kind == "personal"
         if personal and (id_failed or not notebook.lab_ids):
             raise NotGraded(Problem(ProblemKind.NO_SETUP))
 

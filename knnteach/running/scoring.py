@@ -28,7 +28,7 @@ class Scores:
 
 
 def score(notebook: Notebook) -> Scores:
-    first = notebook.try_out(notebook.statements, list(notebook.scheme.checks))
+    first = notebook.try_out(notebook.statements, list(notebook.checks))
     scores = Scores(dict(first.answers), dict.fromkeys(first.answers, first), reused={})
     if Stop.CLOCK not in first.all_stops:  # else there will be no score
         # In order, so that no answer is tried in a process that could once call its solution.
@@ -55,7 +55,7 @@ def _retry(name: str, notebook: Notebook, scores: Scores) -> None:
     scores.reused |= clashes
     has_star = any(STAR in one.binds for one in notebook.statements)  # which may be the true cause
     for statement, helpers in overwriting.items() if gained and not (rescued or has_star) else ():
-        if helpers.isdisjoint(notebook.scheme.checks):  # or it is just another try at an answer
+        if helpers.isdisjoint(notebook.checks):  # or it is just another try at an answer
             scores.reused[statement] = helpers
 
 
@@ -91,7 +91,7 @@ def _alone(name: str, statements: list[Statement], given: Collection[str] = ()) 
 
 def _clashes(name: str, notebook: Notebook) -> dict[Statement, set[str]]:
     """Return the statements that turned a function which an answer needs into a value."""
-    is_function = name in notebook.scheme.functions
+    is_function = notebook.checks[name].exercise.kind == "function"
     wanted = {name}.union(*(one.uses - one.binds for one in notebook.support[name]))
     return {
         one: both

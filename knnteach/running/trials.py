@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from itertools import repeat
 from typing import Any
 
-from knnlab.labs.exercise import Exercise, normalised_id
-from knnlab.labs.judging import Outcome, judge, known_error
+from knnlab.labs.exercise import Check, Exercise, normalised_id
+from knnlab.labs.judging import judge, known_error
+from knnlab.labs.outcome import Outcome
 from knnlab.labs.values import ERROR
 from knnteach.cells import Cell
-from knnteach.keys import Check
 from knnteach.outcomes import Answer, Incident, NotGraded, Problem, ProblemKind, Stop
 from knnteach.running.job import Ask, Job, Line, Reply
 from knnteach.running.statements import Statement, names_used, statements_of, support
@@ -18,22 +18,6 @@ from knnteach.running.worker import Worker
 
 RESTARTS = 5
 ID_LENGTH = 100
-
-
-@dataclass(frozen=True)
-class Scheme:
-    """A lab's exercises, in order: how each is checked, and what it is worth."""
-
-    checks: dict[str, Check]
-    marks: dict[str, float]
-
-    @property
-    def functions(self) -> list[str]:
-        return [name for name, check in self.checks.items() if check.exercise.kind == "function"]
-
-    def functions_before(self, name: str) -> set[str]:
-        names = list(self.checks)
-        return set(names[: names.index(name)]).intersection(self.functions)
 
 
 @dataclass
@@ -55,12 +39,18 @@ class Notebook:
     """A submission that can be tried in several ways. The first trial finds its ids."""
 
     def __init__(
-        self, cells: list[Cell], files: Mapping[str, bytes], scheme: Scheme, worker: Worker
+        self,
+        cells: list[Cell],
+        files: Mapping[str, bytes],
+        checks: dict[str, Check],
+        marks: dict[str, float],
+        worker: Worker,
     ) -> None:
-        self.cells, self.files, self.scheme, self.worker = cells, files, scheme, worker
+        self.cells, self.files, self.worker = cells, files, worker
+        self.checks, self.marks = checks, marks
         self.statements = statements_of(cells)
         self.printed = {cell.number: cell.printed for cell in cells if "input" in cell.text}
-        self.support = {name: support([name], self.statements) for name in scheme.checks}
+        self.support = {name: support([name], self.statements) for name in checks}
         self.student_id = ""
         self.lab_ids: list[str] = []
         self.denials: list[Incident] = []
@@ -77,7 +67,7 @@ class Notebook:
 
     def calls(self, name: str) -> set[str]:
         """Return the earlier exercises that her answer to this one may call."""
-        return self.scheme.functions_before(name) & names_used(self.support[name])
+        return names_used(self.support[name]).intersection(self.checks[name].exercise.earlier)
 
     def try_out(
         self, statements: list[Statement], names: list[str], replaced: Collection[str] = ()
@@ -103,7 +93,7 @@ class Notebook:
                 # Answers that call this one would stop too, so they wait for its stand-in.
                 callers = [ask for ask in later if stopped.name in self.calls(ask.name)]
                 done |= dict.fromkeys([stopped, *callers], stop)
-                if stop != Stop.CLOCK and stopped.name in self.scheme.functions:
+                if stop != Stop.CLOCK and self.checks[stopped.name].exercise.kind == "function":
                     self._by_group.add(stopped.name)
         if trial is self.trials[0]:  # the retries get a process that no later cell has touched
             self.worker.release()
@@ -113,7 +103,7 @@ class Notebook:
         return trial
 
     def _asks(self, name: str) -> list[Ask]:
-        groups = self.scheme.checks[name].key.weights
+        groups = self.checks[name].key.weights
         by_group = [Ask(name, group, 1 / len(groups)) for group in groups]
         return by_group if name in self._by_group else [Ask(name)]
 
@@ -136,7 +126,7 @@ class Notebook:
 
     def _answer(self, name: str, parts: dict[Any, str | Stop], trial: NotebookRun) -> Answer:
         """Judge an answer. Personal data may come from any id that she opened the lab with."""
-        check = self.scheme.checks[name]
+        check = self.checks[name]
         stops = {group: part for group, part in parts.items() if isinstance(part, Stop)}
         stop = Stop.CLOCK if Stop.CLOCK in stops.values() else next(iter(stops.values()), None)
         if len(stops) == len(parts):
@@ -151,7 +141,7 @@ class Notebook:
                 return Answer(0.0, False, Outcome("stopped"), its_stop)
         if stop and best.groups:
             best = Outcome("stopped", best.share, best.groups)
-        marks = best.marks(self.scheme.marks[name])
+        marks = best.marks(self.marks[name])
         return Answer(marks, best.passed, best, stop, stopped_in=tuple(stops))
 
 
