@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+import msgspec
 import numpy as np
 
 from knnlab import bundled_folder
@@ -74,7 +75,7 @@ class Clue:
     hint: str
     groups: list[str]
     uses: str
-    unless: str
+    unless: str | None
 
 
 @dataclass(frozen=True)
@@ -133,19 +134,12 @@ def read_checks(path: Path) -> dict[str, Check]:
     try:
         data = json.loads(path.read_bytes())
         if data["format"] in (1, FORMAT):
-            return {one["exercise"]["name"]: _check(**one) for one in data["checks"]}
-    except (ValueError, LookupError, TypeError):
+            checks = msgspec.convert(data["checks"], list[Check])
+            return {check.exercise.name: check for check in checks}
+    except (ValueError, LookupError, TypeError, msgspec.ValidationError):
         raise ValueError(
             tr("{path} is damaged. Get it from your teacher again.", path=path)
         ) from None
     raise ValueError(
         tr("{path} was made by another version of knnlab. Install your teacher's.", path=path)
     )
-
-
-def _check(exercise: dict, key: dict) -> Check:
-    exercise["cases"] = [Case(**case) for case in exercise["cases"]]
-    key["mistakes"] = [Mistake(**mistake) for mistake in key["mistakes"]]
-    key["clues"] = [Clue(**clue) for clue in key["clues"]]
-    key["variations"] = {at: Finding(**one) for at, one in key.get("variations", {}).items()}
-    return Check(Exercise(**exercise), Key(**key))
