@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from knnlab.labs.exercise import Check, Clue, Mistake
+from knnlab.labs.exercise import Check, Clue, Key, Mistake
 from knnlab.labs.outcome import Finding
 from knnlab.labs.patterns import bias_in, pattern_in, places_in
 from knnlab.labs.values import fits, plain, raised, rough_digest, same, unpack, with_numbers
@@ -24,15 +24,9 @@ def hints_for_function(
     """
     cases, key = check.exercise.cases, check.key
 
-    def matches(mistake: Mistake, numbers: Iterable[int]) -> bool:
-        for at in numbers:
-            (expected,) = mistake.results[at] or [key.right[at]]
-            if not same(results[at], expected, key.tolerance):
-                return False
-        return True
-
     def sole_hint(numbers: Iterable[int]) -> tuple[str, ...]:
-        return _sole(mistake.hint for mistake in key.mistakes if matches(mistake, numbers))
+        mistakes = _mistakes_giving({at: results[at] for at in numbers}, key, same)
+        return _sole(mistake.hint for mistake in mistakes)
 
     if whole := sole_hint(range(len(results))):
         return whole
@@ -50,15 +44,7 @@ def hints_for_function(
 
 def hints_for_values(check: Check, given: dict[int, Any], wrong: list[int]) -> tuple[str, ...]:
     """Return the hint for results that one mistake explains, and that slips in counting don't."""
-
-    def explains(mistake: Mistake) -> bool:
-        for at, result in given.items():
-            (sealed,) = mistake.results[at] or [check.key.right[at]]
-            if not fits(result, sealed, check.key.tolerance):
-                return False
-        return True
-
-    candidates = [mistake for mistake in check.key.mistakes if explains(mistake)]
+    candidates = _mistakes_giving(given, check.key, fits)
     if check.exercise.kind == "personal":
         glaring = any(at in mistake.glaring for mistake in candidates for at in wrong)
         if len(wrong) < 2 or not glaring:
@@ -123,6 +109,16 @@ def is_rounded(check: Check, results: list, wrong: list[int]) -> bool:
         and same(given, with_numbers(given, partial(round, ndigits=places)), 1e-12)
         for places in range(1, 5)
     )
+
+
+def _mistakes_giving(results: dict[int, Any], key: Key, agrees: Callable) -> list[Mistake]:
+    """Return the listed mistakes that give all of these results, which are by case number."""
+
+    def gives(mistake: Mistake, at: int) -> bool:
+        (expected,) = mistake.results[at] or [key.right[at]]
+        return agrees(results[at], expected, key.tolerance)
+
+    return [mistake for mistake in key.mistakes if all(gives(mistake, at) for at in results)]
 
 
 def _sole(hints: Iterable[str]) -> tuple[str, ...]:
