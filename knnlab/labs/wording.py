@@ -52,8 +52,6 @@ def headline(outcome: Outcome) -> str:
                 "It is right for the check's inputs, but not for further ones in {groups}.",
                 groups=failed,
             )
-        case "stopped":
-            return tr("The answer did not finish.")
     said = [*map(finding_text, outcome.findings), *map(from_checks, outcome.hints), *reused]
     if outcome.rounded:
         said.append(tr("The results are rounded. Return them as they are."))
