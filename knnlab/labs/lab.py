@@ -33,11 +33,11 @@ from knnlab.messages.width import wrapped
 class Grading:
     """What the grader sets before it runs a notebook. It has its own tests, so checks do nothing.
 
-    `made` collects the lab's name and the id from each `Lab(...)`. `lab.passed` returns `passed`.
+    `ids` collects the student id from each `Lab(...)`. `lab.passed` returns `passed`.
     """
 
     exercises: dict[str, Exercise]
-    made: list[tuple[str, str]] = field(default_factory=list)
+    ids: list[str] = field(default_factory=list)
     passed: bool = False
 
 
@@ -57,7 +57,7 @@ class Lab:
         self._outcomes: dict[str, Outcome] = {}
         self._definitions: dict[str, Definition] = {}
         if self.grader:
-            self.grader.made.append((name, self.student_id))
+            self.grader.ids.append(self.student_id)
             return
         self._path = Path(checks).absolute() if checks else bundled_checks(name)
         if checks:

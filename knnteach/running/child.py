@@ -72,7 +72,7 @@ class Session:
             message="" if error is None else error_message(error),
             reused=[name for name in tools if not _is_tool(self.names.get(name, print))],
             student_id=str(student_id) if isinstance(student_id, str | int) else "",
-            lab_ids=list(dict.fromkeys(given for _, given in self.grader.made)),
+            lab_ids=list(dict.fromkeys(self.grader.ids)),
         )
 
     def _try(self, ask: Ask) -> Reply:
