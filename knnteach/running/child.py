@@ -53,7 +53,9 @@ class Session:
         _seed()
         steps: list[Line | Ask] = [*self.job.lines, *self.job.asks]
         for step in steps:
-            self._put_in(self.stand_ins)
+            for name, stand_in in self.stand_ins.items():  # her code may have redefined any
+                if self.names.get(name) is not stand_in:
+                    stand_in.hers, self.names[name] = self.names.get(name), stand_in
             reply = self._run(step) if isinstance(step, Line) else self._try(step)
             if "matplotlib.pyplot" in sys.modules:
                 sys.modules["matplotlib.pyplot"].close("all")
@@ -81,11 +83,6 @@ class Session:
         exercise = self.exercises[ask.name]
         cases = [case for case in exercise.cases if ask.group in (None, case.group)]
         return Reply(attempt=json.dumps(attempt(replace(exercise, cases=cases), self.names)))
-
-    def _put_in(self, stand_ins: dict[str, StandIn]) -> None:
-        for name, stand_in in stand_ins.items():
-            if self.names.get(name) is not stand_in:
-                stand_in.hers, self.names[name] = self.names.get(name), stand_in
 
 
 def _is_tool(value: Any) -> bool:
