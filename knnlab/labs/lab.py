@@ -214,11 +214,8 @@ class Lab:
         if not imported or (best := share_without(imported)) <= share:
             return None
         harmful = sorted(name for name in imported if share_without(imported - {name}) < best)
-        values = {
-            "module": modules[min(harmful or imported)],
-            "names": listing(harmful or imported),
-        }
-        return Finding("shadowed", dict(values))
+        blamed = harmful or sorted(imported)
+        return Finding("shadowed", {"module": modules[blamed[0]], "names": listing(blamed)})
 
     def _try_solution(self, name: str) -> str:
         """Run the instructor's own solution, for which there is no key to compare with."""
