@@ -27,22 +27,19 @@ SECRET_SLACK = 0.25
 
 def judge(check: Check, reply: dict[str, Any], student_id: str) -> Outcome:
     """Return the outcome for a reply from `attempt`."""
+    name = check.exercise.name
     try:
         if reply.get("absent") == "blank":
             return Outcome("blank")
         if "absent" in reply:
-            return Outcome(
-                "missing", findings=(Finding("undefined", {"name": check.exercise.name}),)
-            )
+            return Outcome("missing", findings=(Finding("undefined", {"name": name}),))
         if check.exercise.kind != "function":
             return _judge_values(check, reply["value"], student_id)
         if "value" not in reply:
             return _judge_function(check, reply)
-        return Outcome("not callable", reused=(check.exercise.name,))  # not a message
+        return Outcome("not callable", reused=(name,))  # not a message
     except (LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-        raise ValueError(
-            tr("The reply for {name} is malformed.", name=check.exercise.name)
-        ) from error
+        raise ValueError(tr("The reply for {name} is malformed.", name=name)) from error
 
 
 def known_error(name: str) -> str:
