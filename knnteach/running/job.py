@@ -35,11 +35,6 @@ class Job:
     is_retry: bool
     printed: dict[int, str]  # the saved output of each cell, which holds what she typed
 
-    @property
-    def shares(self) -> list[float]:
-        """Each step's share of the time limit."""
-        return [1.0] * len(self.lines) + [ask.share for ask in self.asks]
-
 
 @dataclass(frozen=True)
 class Start:

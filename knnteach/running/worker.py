@@ -92,7 +92,8 @@ class Worker:
             meter = Meter(child.tree, child.helpers, self.setup.limits, child.folder, child.room)
             with open(child.folder / "jobs", "ab") as jobs:
                 jobs.write(msgspec.json.encode(job) + b"\n")
-            replies, stop = self._watch(child.replies, job.shares, meter)
+            shares = [1.0] * len(job.lines) + [ask.share for ask in job.asks]
+            replies, stop = self._watch(child.replies, shares, meter)
             is_finished = stop is None
             return replies, stop
         finally:
@@ -193,6 +194,7 @@ class Worker:
     def _watch(
         self, file: BinaryIO, shares: list[float], meter: Meter
     ) -> tuple[list[Reply], Stop | None]:
+        """Read a reply to each step, and hold each step to its share of the time limit."""
         replies, unfinished = list[Reply](), b""
         while len(replies) < len(shares):
             self._pause()
