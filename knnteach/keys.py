@@ -122,7 +122,7 @@ def _refuse_wrong_solution(task: Task, exercise: Exercise, names: dict, right: A
     for case, result in zip(exercise.cases, right, strict=True):
         if raised(result):
             shown = replace(exercise, cases=[replace(case, secret=False)])
-            message = attempt(shown, names)["trials"][0].get("message")
+            message = attempt(shown, names)["calls"][0].get("message")
             raise task.solution.fault(
                 tr(
                     "It raises {error} on {group!r}: {message}.",
@@ -144,7 +144,7 @@ def _refuse_wrong_solution(task: Task, exercise: Exercise, names: dict, right: A
             raise task.solution.fault(
                 tr("It uses {tool}, which its exercise bans.", tool=reply["banned"][0])
             )
-        again = [trial["result"] for trial in reply["trials"]]
+        again = [call["result"] for call in reply["calls"]]
         if not same(again, [right[at] for at in firsts], 1e-9):
             raise task.solution.fault(tr("It gives different results when it is run again."))
 
@@ -163,8 +163,8 @@ def _feeds_array(source: Source, task: Task, exercise: Exercise, names: dict[str
     later = [one for one in source.tasks.values() if one.solution.number > task.solution.number]
     if not any(one.solution.calls(task.name) for one in later):
         return False
-    (trial,) = attempt(replace(exercise, cases=exercise.cases[:1]), names)["trials"]
-    return isinstance(trial["result"], list) and not trial["listed"]
+    (call,) = attempt(replace(exercise, cases=exercise.cases[:1]), names)["calls"]
+    return isinstance(call["result"], list) and not call["listed"]
 
 
 def _mistakes(

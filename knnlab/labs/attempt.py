@@ -30,7 +30,7 @@ MOST_PRINTED = 600
 def attempt(exercise: Exercise, namespace: dict[str, Any]) -> dict[str, Any]:
     """Return, as JSON data, what the answer among a notebook's variables does.
 
-    `trials` has the result of each case, `banned` the bans that it broke, `words` the names in its
+    `calls` has the result of each case, `banned` the bans that it broke, `words` the names in its
     code, and `unused` the arguments that it ignores. `again` is the first result, made once more.
     An answer that is not a function has only its `value`, and one that is `absent` only the reason.
     """
@@ -47,26 +47,26 @@ def attempt(exercise: Exercise, namespace: dict[str, Any]) -> dict[str, Any]:
     if not callable(answer):
         return {"value": None}
     watch = Watch(namespace, exercise.name, exercise.earlier)
-    trials, watched = [], set()
+    calls, watched = [], set()
     for case in exercise.cases:
         # Watching is slow, and one secret case of a group shows what the others would.
         watching = not (case.secret and case.group in watched)
         if case.secret:
             watched.add(case.group)
-        trials.append(_trial(exercise, case, watch, watching))
+        calls.append(_call(exercise, case, watch, watching))
     return {
-        "trials": trials,
+        "calls": calls,
         "banned": watch.broken(exercise.bans),
         "words": watch.words(),
         "unused": _unused(answer, exercise.cases[0]),
-        "again": _trial(exercise, exercise.cases[0], watch, False)["result"],
+        "again": _call(exercise, exercise.cases[0], watch, False)["result"],
     }
 
 
 def results_of(exercise: Exercise, namespace: dict[str, Any]) -> list:
     """Return the plain result of each case, without watching the answer."""
     watch = Watch(namespace, exercise.name, [])
-    return [_trial(exercise, case, watch, False)["result"] for case in exercise.cases]
+    return [_call(exercise, case, watch, False)["result"] for case in exercise.cases]
 
 
 def error_name(error: BaseException) -> str:
@@ -84,26 +84,26 @@ def _unused(answer: Any, case: Case) -> list[str]:
     return [name for name in given if name not in read and name not in code.co_cellvars]
 
 
-def _trial(exercise: Exercise, case: Case, watch: Watch, watching: bool) -> dict[str, Any]:
+def _call(exercise: Exercise, case: Case, watch: Watch, watching: bool) -> dict[str, Any]:
     arguments = {name: unpack(data) for name, data in case.arguments.items()}
     names = {"np": np, exercise.name: watch.answer, **arguments}
     steps, last = _compiled(case.call)
     printed = _Printed()
-    trial: dict[str, Any]
+    call: dict[str, Any]
     try:
         with redirect_stdout(printed), _quietly(), watch.on() if watching else nullcontext():
             exec(steps, names)
             result = eval(last, names)
-        trial = {"result": plain(result), "listed": isinstance(result, list | tuple)}
+        call = {"result": plain(result), "listed": isinstance(result, list | tuple)}
     except (Exception, SystemExit) as error:
         # Without its numbers, the message tells one error from another in any case.
         pattern = re.sub(r"[\d.]+", "0", str(error)[:60])
-        trial = {"result": {ERROR: error_name(error), "pattern": pattern}}
-        trial |= _where(error, exercise, watch)
+        call = {"result": {ERROR: error_name(error), "pattern": pattern}}
+        call |= _where(error, exercise, watch)
     if case.secret:
-        return {"result": trial["result"]}
+        return {"result": call["result"]}
     changed = [name for name in arguments if _differs(arguments[name], case.arguments[name])]
-    return {**trial, "printed": printed.getvalue(), "changed": changed}
+    return {**call, "printed": printed.getvalue(), "changed": changed}
 
 
 @cache

@@ -57,17 +57,17 @@ def findings_on_calls(reply: dict[str, Any], tolerance: float) -> list[Finding]:
     findings = []
     if unused := [str(name)[:60] for name in reply.get("unused", [])[:9]]:
         findings.append(Finding("unused", {"names": ", ".join(unused)}))
-    first = reply["trials"][0]["result"]
+    first = reply["calls"][0]["result"]
     if not same(again := reply.get("again", first), first, tolerance):
         grew = type(again) is type(first) is list and len(again) > len(first)
         findings.append(Finding("longer" if grew else "unsteady"))
     return findings
 
 
-def findings_on_error(trial: dict[str, Any]) -> list[Finding]:
+def findings_on_error(call: dict[str, Any]) -> list[Finding]:
     """Return what a NameError or an AttributeError says, and the name that she may have meant."""
-    name, kind, *near = [str(part)[:60] for part in trial.get("unknown", ["", ""])]
-    if "'NoneType'" in str(trial.get("message")) and "line" in trial:
+    name, kind, *near = [str(part)[:60] for part in call.get("unknown", ["", ""])]
+    if "'NoneType'" in str(call.get("message")) and "line" in call:
         return [Finding("none_used")]
     if not name:
         return []

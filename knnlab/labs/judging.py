@@ -61,13 +61,13 @@ def _judge_function(check: Check, reply: dict[str, Any]) -> Outcome:
     exercise, key = check.exercise, check.key
     if banned := tuple(ban for ban in exercise.bans if ban in reply["banned"]):
         return Outcome("banned", banned=banned)
-    cases, trials = exercise.cases, reply["trials"]
-    results = [trial["result"] for trial in trials]
+    cases, calls = exercise.cases, reply["calls"]
+    results = [call["result"] for call in calls]
     pairs = enumerate(zip(results, key.right, strict=True))
     wrong = [at for at, (result, right) in pairs if not same(result, right, key.tolerance)]
     groups = {group: _passes(check, group, wrong) for group in key.weights}
     if all(groups.values()):
-        listed = key.feeds_array and bool(trials[0].get("listed"))
+        listed = key.feeds_array and bool(calls[0].get("listed"))
         return Outcome(share=1.0, groups=groups, returns_list=listed)
     shown = [at for at in wrong if not cases[at].secret]
     if not shown:
@@ -77,15 +77,15 @@ def _judge_function(check: Check, reply: dict[str, Any]) -> Outcome:
     telling = [at for at in shown if results[at] is not None] or shown
     first_group = [at for at in telling if cases[at].group == cases[telling[0]].group]
     smallest = min(first_group, key=lambda at: len(str(cases[at].arguments)))
-    trial = trials[smallest]
-    example = _example(check, smallest, trial)
+    call = calls[smallest]
+    example = _example(check, smallest, call)
     public = [result for case, result in zip(cases, results, strict=True) if not case.secret]
-    error = raised(trial["result"])
+    error = raised(call["result"])
     hints = hints_for_function(check, public, shown, str(reply["words"]))
     rounded = is_rounded(check, public, shown)
     findings = findings_on_calls(reply, key.tolerance)
     if error:
-        findings += findings_on_error(trial)
+        findings += findings_on_error(call)
     elif all(result is None for result in public):
         hints, findings = (), [Finding("never_returns")]
     elif not (hints or rounded):
@@ -95,7 +95,7 @@ def _judge_function(check: Check, reply: dict[str, Any]) -> Outcome:
         _share(check, groups),
         groups,
         hints,
-        reused=tuple(dict.fromkeys(str(name)[:60] for name in trial.get("reused", [])[:5])),
+        reused=tuple(dict.fromkeys(str(name)[:60] for name in call.get("reused", [])[:5])),
         error=error and known_error(error),
         example=example,
         findings=tuple(findings),
@@ -119,9 +119,9 @@ def _share(check: Check, groups: dict[str, bool]) -> float:
     return sum(weights[group] for group in passed) / sum(weights.values())
 
 
-def _example(check: Check, at: int, trial: dict[str, Any]) -> Example:
-    case, result, right = check.exercise.cases[at], trial["result"], check.key.right[at]
-    line = trial.get("line")
+def _example(check: Check, at: int, call: dict[str, Any]) -> Example:
+    case, result, right = check.exercise.cases[at], call["result"], check.key.right[at]
+    line = call.get("line")
     alike = raised(result) or result is None or form(result) == form(right)
     return Example(
         given=result_text(result),
@@ -129,10 +129,10 @@ def _example(check: Check, at: int, trial: dict[str, Any]) -> Example:
         group=case.group,
         code=case_text(case),
         forms=() if alike else (form(result), form(right)),
-        printed=str(trial["printed"])[:1000],
-        message=str(trial.get("message", ""))[:300],
+        printed=str(call["printed"])[:1000],
+        message=str(call.get("message", ""))[:300],
         line=(str(line[0])[:60], int(line[1]), str(line[2])[:200]) if line else None,
-        changed=tuple(name for name in case.arguments if name in trial["changed"]),
+        changed=tuple(name for name in case.arguments if name in call["changed"]),
     )
 
 

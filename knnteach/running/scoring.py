@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 from knnteach.outcomes import Answer, Stop
 from knnteach.running.statements import STAR, Statement, names_used, support
-from knnteach.running.trials import Notebook, NotebookRun
+from knnteach.running.trials import Notebook, NotebookTrial
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Scores:
     """Each exercise's best answer and its trial, and the reused names that cost marks at first."""
 
     answers: dict[str, Answer]
-    trials: dict[str, NotebookRun]
+    trials: dict[str, NotebookTrial]
     reused: dict[Statement, set[str]]
 
     @property

@@ -21,7 +21,7 @@ ID_LENGTH = 100
 
 
 @dataclass
-class NotebookRun:
+class NotebookTrial:
     """The marks from one way of running a notebook, and what befell its statements."""
 
     answers: dict[str, Answer] = field(default_factory=dict)
@@ -54,7 +54,7 @@ class Notebook:
         self.student_id = ""
         self.lab_ids: list[str] = []
         self.denials: list[Incident] = []
-        self.trials: list[NotebookRun] = []
+        self.trials: list[NotebookTrial] = []
         self._by_group: set[str] = set()  # answers that were stopped when tried as a whole
 
     @property
@@ -71,9 +71,9 @@ class Notebook:
 
     def try_out(
         self, statements: list[Statement], names: list[str], replaced: Collection[str] = ()
-    ) -> NotebookRun:
+    ) -> NotebookTrial:
         """Run some statements and try some answers, with solutions in place of `replaced` ones."""
-        trial, statements = NotebookRun(), list(statements)
+        trial, statements = NotebookTrial(), list(statements)
         self.trials.append(trial)
         done: dict[Ask, str | Stop] = {}
         while asks := [ask for name in names for ask in self._asks(name) if ask not in done]:
@@ -112,7 +112,9 @@ class Notebook:
         lines = [Line(one.cell, one.line, one.code, one.binds, one in needed) for one in statements]
         return Job(lines, asks, frozenset(replaced), len(self.trials) > 1, self.printed)
 
-    def _note(self, trial: NotebookRun, statements: list[Statement], replies: list[Reply]) -> None:
+    def _note(
+        self, trial: NotebookTrial, statements: list[Statement], replies: list[Reply]
+    ) -> None:
         self.denials += [denial for reply in replies for denial in reply.denials]
         for statement, reply in zip(statements, replies, strict=False):
             if reply.error:
@@ -124,7 +126,7 @@ class Notebook:
                 self.student_id = reply.student_id.strip()[:ID_LENGTH]
                 self.lab_ids = [given.strip()[:ID_LENGTH] for given in reply.lab_ids]
 
-    def _answer(self, name: str, parts: dict[Any, str | Stop], trial: NotebookRun) -> Answer:
+    def _answer(self, name: str, parts: dict[Any, str | Stop], trial: NotebookTrial) -> Answer:
         """Judge an answer. Personal data may come from any id that she opened the lab with."""
         check = self.checks[name]
         stops = {group: part for group, part in parts.items() if isinstance(part, Stop)}
@@ -148,12 +150,12 @@ class Notebook:
 def _joined(exercise: Exercise, attempts: dict[str, dict]) -> dict:
     """Return one attempt from those on single groups. A group that has none fails."""
     for attempt in attempts.values():
-        if "trials" not in attempt:  # this trial defined no such function
+        if "calls" not in attempt:  # this trial defined no such function
             return attempt
     failed = repeat({"result": {ERROR: "TimeoutError"}, "printed": "", "changed": []})
-    trials = {group: iter(attempt["trials"]) for group, attempt in attempts.items()}
+    calls = {group: iter(attempt["calls"]) for group, attempt in attempts.items()}
     return {
-        "trials": [next(trials.get(case.group, failed)) for case in exercise.cases],
+        "calls": [next(calls.get(case.group, failed)) for case in exercise.cases],
         "banned": [ban for attempt in attempts.values() for ban in attempt["banned"]],
         "words": " ".join(attempt["words"] for attempt in attempts.values()),
     }

@@ -26,7 +26,7 @@ def banned(body, more="", call="answer(x)"):
     exec(f"{START}\ndef answer(x):\n    " + body.replace("\n", "\n    ") + f"\n{more}", names)
     cases = [Case("all", {"x": [3.0, 4.0]}, call), Case("all", {"x": [1.0, 2.0]}, call, True)]
     reply = attempt(Exercise("answer", "function", cases, BANS, ["earlier"]), names)
-    assert not any("!error" in str(trial["result"]) for trial in reply["trials"]), reply
+    assert not any("!error" in str(call["result"]) for call in reply["calls"]), reply
     return reply["banned"]
 
 

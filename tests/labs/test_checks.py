@@ -102,9 +102,9 @@ def check(names, capsys):
 
 def reply(check, wrong=(), result=-1):
     rights = enumerate(check.key.right)
-    trials = [{"result": result if at in wrong else right} for at, right in rights]
+    calls = [{"result": result if at in wrong else right} for at, right in rights]
     extra = {"printed": "", "changed": []}
-    return {"trials": [trial | extra for trial in trials], "banned": [], "words": "np argsort"}
+    return {"calls": [call | extra for call in calls], "banned": [], "words": "np argsort"}
 
 
 def test_marks_go_by_the_weight_of_the_groups_that_pass(grade):
@@ -157,8 +157,8 @@ def test_a_failure_shows_the_smallest_case_with_both_results_and_what_was_printe
 
 def test_nothing_of_a_secret_case_is_passed_on(checks, names):
     exec("def middle(v):\n    print(v)\n    raise ValueError(v)", names)
-    trials = attempt(checks["middle"].exercise, names)["trials"]
-    assert all(trial.keys() == {"result"} for trial in trials[16:]) and trials[0]["printed"]
+    calls = attempt(checks["middle"].exercise, names)["calls"]
+    assert all(call.keys() == {"result"} for call in calls[16:]) and calls[0]["printed"]
 
 
 @pytest.mark.parametrize(
@@ -253,7 +253,7 @@ def test_an_id_picks_the_same_data_however_it_is_typed(checks):
     assert picks("ab12") == picks(" ＡＢ１２ ") != picks("ab13")
 
 
-@pytest.mark.parametrize("forged", [{}, {"trials": [], "banned": []}, {"trials": 3, "banned": 3}])
+@pytest.mark.parametrize("forged", [{}, {"calls": [], "banned": []}, {"calls": 3, "banned": 3}])
 def test_a_malformed_reply_gets_no_mark(checks, forged):
     with pytest.raises(ValueError):
         judge(checks["middle"], forged, "")

@@ -113,8 +113,8 @@ def test_blank_and_hard_coded_answers_earn_nothing(lab, name):
     if check.exercise.kind == "function":
         pairs = list(zip(check.exercise.cases, check.key.right, strict=True))
         for guess in {case.group: right for case, right in pairs}.values():
-            trials = [{"result": guess if case.secret else right} for case, right in pairs]
-            outcome = judge(check, {"trials": trials, "banned": [], "words": ""}, "")
+            calls = [{"result": guess if case.secret else right} for case, right in pairs]
+            outcome = judge(check, {"calls": calls, "banned": [], "words": ""}, "")
             assert (outcome.fault, outcome.share) == ("secret", 0)
 
 

@@ -21,8 +21,8 @@ def function_check(public, secret=(), mistake=None, clues=(), feeds_array=False)
 
 
 def outcome(check, results, listed=False):
-    trials = [{"result": one, "printed": "", "changed": [], "listed": listed} for one in results]
-    return judge(check, {"trials": trials, "banned": [], "words": "f"}, "")
+    calls = [{"result": one, "printed": "", "changed": [], "listed": listed} for one in results]
+    return judge(check, {"calls": calls, "banned": [], "words": "f"}, "")
 
 
 @pytest.mark.parametrize(
