@@ -31,7 +31,7 @@ from knnlab.labs.exercise import Exercise
 from knnlab.labs.lab import Grading, Lab
 from knnteach.outcomes import Stop
 from knnteach.running.confinement import audit, confine
-from knnteach.running.job import Ask, Job, Line, Reply, Start
+from knnteach.running.job import AnswerStep, Job, Reply, Start, StatementStep
 from knnteach.running.limits import MB, Limits, end_with, size_of
 from knnteach.running.shell import Keyboard, Shell, run_processes_as_threads
 from knnteach.running.stand_ins import StandIn, connect
@@ -51,23 +51,23 @@ class Session:
     def replies(self, folder: Path) -> Iterator[Reply]:
         """Run the statements in the folder, then try each answer that is asked for."""
         _seed()
-        steps: list[Line | Ask] = [*self.job.lines, *self.job.asks]
+        steps: list[StatementStep | AnswerStep] = [*self.job.statements, *self.job.answers]
         for step in steps:
             for name, stand_in in self.stand_ins.items():  # her code may have redefined any
                 if self.names.get(name) is not stand_in:
                     stand_in.hers, self.names[name] = self.names.get(name), stand_in
-            reply = self._run(step) if isinstance(step, Line) else self._try(step)
+            reply = self._run(step) if isinstance(step, StatementStep) else self._try(step)
             if "matplotlib.pyplot" in sys.modules:
                 sys.modules["matplotlib.pyplot"].close("all")
             yield replace(reply, denials=audit.take_denials())
             if not Path.cwd().is_relative_to(folder):  # her files are here, wherever they were
                 os.chdir(folder)
 
-    def _run(self, line: Line) -> Reply:
-        self.keyboard.cell, self.grader.passed = line.cell, line.needed
+    def _run(self, step: StatementStep) -> Reply:
+        self.keyboard.cell, self.grader.passed = step.cell, step.needed
         known = vars(builtins) | self.names
-        tools = [name for name in line.binds if _is_tool(known.get(name))]
-        error = self.shell.error_from(line)
+        tools = [name for name in step.binds if _is_tool(known.get(name))]
+        error = self.shell.error_from(step)
         student_id = self.names.get("student_id")
         return Reply(
             error="" if error is None else error_name(error),
@@ -77,11 +77,11 @@ class Session:
             lab_ids=list(dict.fromkeys(self.grader.ids)),
         )
 
-    def _try(self, ask: Ask) -> Reply:
+    def _try(self, step: AnswerStep) -> Reply:
         self.grader.passed = True
         _seed()
-        exercise = self.exercises[ask.name]
-        cases = [case for case in exercise.cases if ask.group in (None, case.group)]
+        exercise = self.exercises[step.name]
+        cases = [case for case in exercise.cases if step.group in (None, case.group)]
         return Reply(attempt=json.dumps(attempt(replace(exercise, cases=cases), self.names)))
 
 

@@ -6,18 +6,18 @@ from knnteach.outcomes import Incident, Layer, Stop
 
 
 @dataclass(frozen=True)
-class Line:
+class StatementStep:
     """A statement to run. `lab.passed(...)` is true in it only if an answer needs it."""
 
     cell: int
-    number: int
+    line: int
     code: str
     binds: frozenset[str]
     needed: bool
 
 
 @dataclass(frozen=True)
-class Ask:
+class AnswerStep:
     """An answer to try on one group of cases, or on all, within a share of the time limit."""
 
     name: str
@@ -29,8 +29,8 @@ class Ask:
 class Job:
     """Statements to run, then answers to try, with the solutions in place of `replaced` answers."""
 
-    lines: list[Line]
-    asks: list[Ask]
+    statements: list[StatementStep]
+    answers: list[AnswerStep]
     replaced: frozenset[str]
     is_retry: bool
     printed: dict[int, str]  # the saved output of each cell, which holds what she typed

@@ -16,7 +16,7 @@ from typing import Any
 
 from knnlab.messages import tr
 from knnteach.running.confinement import audit
-from knnteach.running.job import Line
+from knnteach.running.job import StatementStep
 
 SKIPPED_MAGICS = ["matplotlib", "timeit", "pip", "conda", "mamba", "micromamba", "uv"]
 
@@ -31,14 +31,14 @@ class Shell:
         self._compile.flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         vars(builtins)["display"] = _nothing
 
-    def error_from(self, line: Line) -> BaseException | None:
+    def error_from(self, step: StatementStep) -> BaseException | None:
         """Run a statement, whose magics have been turned into calls, and return any error."""
-        file = f"<cell-{line.cell}-{len(audit.cell_numbers)}>"
-        text = "\n" * (line.number - 1) + line.code + "\n"  # errors give the line within her cell
+        file = f"<cell-{step.cell}-{len(audit.cell_numbers)}>"
+        text = "\n" * (step.line - 1) + step.code + "\n"  # errors give the line within her cell
         linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
-        audit.cell_numbers[file] = line.cell
+        audit.cell_numbers[file] = step.cell
         try:
-            if "ipython" in line.code.lower():
+            if "ipython" in step.code.lower():
                 _ = self._ipython
             if awaited := eval(self._compile(text, file, "exec"), self.names):
                 import asyncio

@@ -12,7 +12,7 @@ from knnlab.labs.outcome import Outcome
 from knnlab.labs.values import ERROR
 from knnteach.cells import Cell
 from knnteach.outcomes import Answer, Incident, NotGraded, Problem, ProblemKind, Stop
-from knnteach.running.job import Ask, Job, Line, Reply
+from knnteach.running.job import AnswerStep, Job, Reply, StatementStep
 from knnteach.running.statements import Statement, names_used, statements_of, support
 from knnteach.running.worker import Worker
 
@@ -75,10 +75,12 @@ class Notebook:
         """Run some statements and try some answers, with solutions in place of `replaced` ones."""
         trial, statements = NotebookTrial(), list(statements)
         self.trials.append(trial)
-        done: dict[Ask, str | Stop] = {}
-        while asks := [ask for name in names for ask in self._asks(name) if ask not in done]:
-            replies, stop = self.worker.run(self._job(statements, asks, replaced), self.files)
-            self._note(trial, statements, replies)
+        done: dict[AnswerStep, str | Stop] = {}
+        while steps := [
+            step for name in names for step in self._answer_steps(name) if step not in done
+        ]:
+            replies, stop = self.worker.run(self._job(statements, steps, replaced), self.files)
+            self._record_replies(trial, statements, replies)
             if stop and len(replies) < len(statements):
                 trial.stops[statements.pop(len(replies))] = stop
                 if len(trial.stops) > RESTARTS:
@@ -87,32 +89,37 @@ class Notebook:
                     raise NotGraded(Problem(kind))
                 continue
             attempts = [reply.attempt for reply in replies[len(statements) :]]
-            done.update(zip(asks, attempts, strict=False))
+            done.update(zip(steps, attempts, strict=False))
             if stop:
-                stopped, *later = asks[len(attempts) :]
+                stopped, *later = steps[len(attempts) :]
                 # Answers that call this one would stop too, so they wait for its stand-in.
-                callers = [ask for ask in later if stopped.name in self.calls(ask.name)]
+                callers = [step for step in later if stopped.name in self.calls(step.name)]
                 done |= dict.fromkeys([stopped, *callers], stop)
                 if stop != Stop.CLOCK and self.checks[stopped.name].exercise.kind == "function":
                     self._by_group.add(stopped.name)
         if trial is self.trials[0]:  # the retries get a process that no later cell has touched
             self.worker.release()
         for name in names:
-            parts = {ask.group: done[ask] for ask in self._asks(name)}
+            parts = {step.group: done[step] for step in self._answer_steps(name)}
             trial.answers[name] = self._answer(name, parts, trial)
         return trial
 
-    def _asks(self, name: str) -> list[Ask]:
+    def _answer_steps(self, name: str) -> list[AnswerStep]:
         groups = self.checks[name].key.weights
-        by_group = [Ask(name, group, 1 / len(groups)) for group in groups]
-        return by_group if name in self._by_group else [Ask(name)]
+        by_group = [AnswerStep(name, group, 1 / len(groups)) for group in groups]
+        return by_group if name in self._by_group else [AnswerStep(name)]
 
-    def _job(self, statements: list[Statement], asks: list[Ask], replaced: Collection[str]) -> Job:
-        needed = {statement for ask in asks for statement in self.support[ask.name]}
-        lines = [Line(one.cell, one.line, one.code, one.binds, one in needed) for one in statements]
-        return Job(lines, asks, frozenset(replaced), len(self.trials) > 1, self.printed)
+    def _job(
+        self, statements: list[Statement], steps: list[AnswerStep], replaced: Collection[str]
+    ) -> Job:
+        needed = {statement for step in steps for statement in self.support[step.name]}
+        to_run = [
+            StatementStep(one.cell, one.line, one.code, one.binds, one in needed)
+            for one in statements
+        ]
+        return Job(to_run, steps, frozenset(replaced), len(self.trials) > 1, self.printed)
 
-    def _note(
+    def _record_replies(
         self, trial: NotebookTrial, statements: list[Statement], replies: list[Reply]
     ) -> None:
         self.denials += [denial for reply in replies for denial in reply.denials]

@@ -92,7 +92,7 @@ class Worker:
             meter = Meter(child.tree, child.helpers, self.setup.limits, child.folder, child.room)
             with open(child.folder / "jobs", "ab") as jobs:
                 jobs.write(msgspec.json.encode(job) + b"\n")
-            shares = [1.0] * len(job.lines) + [ask.share for ask in job.asks]
+            shares = [1.0] * len(job.statements) + [step.share for step in job.answers]
             replies, stop = self._watch(child.replies, shares, meter)
             is_finished = stop is None
             return replies, stop
