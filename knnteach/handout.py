@@ -36,7 +36,7 @@ def write_handout(source: Source, out: Path, checks_only: bool = False) -> list[
     files = handout_files(source, checks, out)
     if checks_only:
         files = {checks_name(source.name): files[checks_name(source.name)]}
-    replaceable = {checks_name(source.name), *_as_handed_out(out / source.path.name)}
+    replaceable = {checks_name(source.name), *_unedited_files(out / source.path.name)}
     for name, data in files.items():
         path = out / name
         if path.exists() and name not in replaceable and path.read_bytes() != data:
@@ -88,7 +88,7 @@ def _misspelling(ban: str) -> str:
     return advice if package in sys.modules else ""
 
 
-def _as_handed_out(notebook: Path) -> list[str]:
+def _unedited_files(notebook: Path) -> list[str]:
     """Return the names of an earlier handout's files that nobody has changed since."""
     names = []
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):

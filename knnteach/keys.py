@@ -32,13 +32,13 @@ def make_checks(source: Source, secret: str = "") -> dict[str, Check]:
             earlier = [other for other in checks if checks[other].exercise.kind == "function"]
             with blaming(task.definition):
                 exercise = author.definitions[name].exercise(secret)
-            bans = [_in_full(ban, names) for ban in task.bans]
+            bans = [_full_name(ban, names) for ban in task.bans]
             with speaking(source.language):  # one file of checks serves every edition
                 stub = blanked(task.code, name)
             exercise = replace(exercise, bans=bans, earlier=earlier, stub=stub)
             # A function is tried among the final variables, as a student's is.
-            among = names if exercise.kind == "function" else solved[name]
-            key = _key(source, task, author.definitions[name], exercise, among)
+            variables = names if exercise.kind == "function" else solved[name]
+            key = _key(source, task, author.definitions[name], exercise, variables)
             checks[name] = Check(exercise, key)
             if secret and task.marks and exercise.kind == "function":
                 _refuse_guessable(task, checks[name])
@@ -51,7 +51,7 @@ def public_part(check: Check) -> Check:
     return Check(exercise, replace(check.key, right=check.key.right[:n_public]))
 
 
-def _in_full(ban: str, names: dict[str, Any]) -> str:
+def _full_name(ban: str, names: dict[str, Any]) -> str:
     """Spell out the notebook's short name for a module: np.sort is numpy.sort."""
     first, *rest = ban.split(".")
     module = names.get(first)
@@ -65,10 +65,10 @@ def _results(exercise: Exercise, names: dict[str, Any]) -> list:
     else:
         value = plain(names.get(exercise.name))
         results = value if exercise.kind == "personal" else [value]
-    return with_numbers(results, lambda x: _cut(x) if isinstance(x, float) else x)
+    return with_numbers(results, lambda x: _rounded(x) if isinstance(x, float) else x)
 
 
-def _cut(number: float) -> float:
+def _rounded(number: float) -> float:
     return float(f"{round(number, 12):.11g}") + 0.0
 
 
@@ -102,7 +102,7 @@ def _key(
         with blaming(task.definition):
             re.compile(f"(?:{clue.uses})(?:{clue.unless})")
     groups = definition.groups
-    ordinary = max(groups, key=lambda title: (groups[title].weight, groups[title].n), default="")
+    heaviest = max(groups, key=lambda title: (groups[title].weight, groups[title].n), default="")
     return Key(
         right if is_function else [seal(result, tolerance) for result in right],
         {title: group.weight for title, group in groups.items()},
@@ -110,7 +110,7 @@ def _key(
         mistakes,
         definition.clues,
         is_function and _feeds_array(source, task, public, names),
-        variations(public, ordinary, names) if is_function else {},
+        variations(public, heaviest, names) if is_function else {},
     )
 
 
@@ -138,14 +138,16 @@ def _refuse_wrong_solution(task: Task, exercise: Exercise, names: dict, right: A
     if all(result is None for result in right):
         raise task.solution.fault(tr("It gives no result. A function must return one."))
     if exercise.kind == "function":
-        firsts = list({case.group: at for at, case in enumerate(exercise.cases)}.values())
-        reply = attempt(replace(exercise, cases=[exercise.cases[at] for at in firsts]), names)
+        one_per_group = list({case.group: at for at, case in enumerate(exercise.cases)}.values())
+        reply = attempt(
+            replace(exercise, cases=[exercise.cases[at] for at in one_per_group]), names
+        )
         if reply["banned"]:
             raise task.solution.fault(
                 tr("It uses {tool}, which its exercise bans.", tool=reply["banned"][0])
             )
         again = [call["result"] for call in reply["calls"]]
-        if not same(again, [right[at] for at in firsts], 1e-9):
+        if not same(again, [right[at] for at in one_per_group], 1e-9):
             raise task.solution.fault(tr("It gives different results when it is run again."))
 
 

@@ -48,8 +48,8 @@ def variations(exercise: Exercise, group: str, names: dict[str, Any]) -> dict[st
             results = _bounded_results(replace(exercise, cases=altered), names)
             pairs = zip(results, right, strict=True)
             # Results that are few, or all alike, could as well come from another slip.
-            telling = {repr(a) for a, b in pairs if rough_digest([a]) != rough_digest([b])}
-            if len(telling) > 1 and not any(map(raised, results)):
+            changed = {repr(a) for a, b in pairs if rough_digest([a]) != rough_digest([b])}
+            if len(changed) > 1 and not any(map(raised, results)):
                 finding.values["group"] = group
                 found.setdefault(rough_digest(results), finding)
     return found

@@ -58,7 +58,7 @@ def attempt(exercise: Exercise, namespace: dict[str, Any]) -> dict[str, Any]:
         "calls": calls,
         "banned": watch.broken(exercise.bans),
         "words": watch.words(),
-        "unused": _unused(answer, exercise.cases[0]),
+        "unused": _unused_parameters(answer, exercise.cases[0]),
         "again": _call(exercise, exercise.cases[0], watch, False)["result"],
     }
 
@@ -74,7 +74,7 @@ def error_name(error: BaseException) -> str:
     return next(kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins")
 
 
-def _unused(answer: Any, case: Case) -> list[str]:
+def _unused_parameters(answer: Any, case: Case) -> list[str]:
     """Return the parameters that a case fills, and that no line of a plain function reads."""
     if not isinstance(answer, FunctionType):
         return []
@@ -99,10 +99,10 @@ def _call(exercise: Exercise, case: Case, watch: Watch, watching: bool) -> dict[
         # Without its numbers, the message tells one error from another in any case.
         pattern = re.sub(r"[\d.]+", "0", str(error)[:60])
         call = {"result": {ERROR: error_name(error), "pattern": pattern}}
-        call |= _where(error, exercise, watch)
+        call |= _error_details(error, exercise, watch)
     if case.secret:
         return {"result": call["result"]}
-    changed = [name for name in arguments if _differs(arguments[name], case.arguments[name])]
+    changed = [name for name in arguments if _was_changed(arguments[name], case.arguments[name])]
     return {**call, "printed": printed.getvalue(), "changed": changed}
 
 
@@ -120,7 +120,7 @@ def _compiled(call: str) -> tuple[CodeType, CodeType]:
     )
 
 
-def _where(error: BaseException, exercise: Exercise, watch: Watch) -> dict[str, Any]:
+def _error_details(error: BaseException, exercise: Exercise, watch: Watch) -> dict[str, Any]:
     """Return an error's message, the last line of hers that ran, and the names at fault on it."""
     found: dict[str, Any] = {"message": error_message(error)}
     steps = list(walk_tb(error.__traceback__))
@@ -151,7 +151,7 @@ def _where(error: BaseException, exercise: Exercise, watch: Watch) -> dict[str, 
     return found
 
 
-def _differs(argument: Any, packed: Any) -> bool:
+def _was_changed(argument: Any, packed: Any) -> bool:
     try:
         return json.dumps(pack(argument)) != json.dumps(packed)
     except (TypeError, RecursionError):

@@ -27,10 +27,10 @@ def is_placeholder(answer: Any, exercise: Exercise) -> bool:
         return True
     if not (codes := codes_of(answer)):
         return False
-    given = [_steps((lambda: None).__code__)]
+    given = [_instructions((lambda: None).__code__)]
     with suppress(SyntaxError):  # the cell has a magic
-        given += map(_steps, _codes_within(compile(exercise.stub, "stub", "exec")))
-    return all(_steps(code) in given for code in codes)
+        given += map(_instructions, _codes_within(compile(exercise.stub, "stub", "exec")))
+    return all(_instructions(code) in given for code in codes)
 
 
 def error_message(error: BaseException) -> str:
@@ -66,7 +66,7 @@ def _words(text: str) -> list[str]:
     return re.sub(r'(?s)""".*?"""|#[^\n]*', "", text).split()
 
 
-def _steps(code: CodeType) -> list[tuple]:
+def _instructions(code: CodeType) -> list[tuple]:
     steps = dis.get_instructions(code)
     return [(step.opname, repr(step.argval)) for step in steps if step.opname != "NOP"]
 

@@ -26,7 +26,7 @@ def hints_for_function(
 
     def sole_hint(numbers: Iterable[int]) -> tuple[str, ...]:
         mistakes = _mistakes_giving({at: results[at] for at in numbers}, key, same)
-        return _sole(mistake.hint for mistake in mistakes)
+        return _if_only_one(mistake.hint for mistake in mistakes)
 
     if whole := sole_hint(range(len(results))):
         return whole
@@ -34,12 +34,16 @@ def hints_for_function(
     hints: list[str] = []
     for group in failed:
         numbers = [at for at in range(len(results)) if cases[at].group == group]
-        telling = {json.dumps(results[at]) for at in wrong if at in numbers and _rich(results[at])}
-        if len(telling) >= ENOUGH_RESULTS:
+        distinctive = {
+            json.dumps(results[at])
+            for at in wrong
+            if at in numbers and _is_distinctive(results[at])
+        }
+        if len(distinctive) >= ENOUGH_RESULTS:
             hints += sole_hint(numbers)
     if hints or any(raised(result) for result in results):
         return tuple(dict.fromkeys(hints))
-    return _sole(clue.hint for clue in key.clues if _points_to(clue, failed, words))
+    return _if_only_one(clue.hint for clue in key.clues if _points_to(clue, failed, words))
 
 
 def hints_for_values(check: Check, given: dict[int, Any], wrong: list[int]) -> tuple[str, ...]:
@@ -49,7 +53,7 @@ def hints_for_values(check: Check, given: dict[int, Any], wrong: list[int]) -> t
         glaring = any(at in mistake.glaring for mistake in candidates for at in wrong)
         if len(wrong) < 2 or not glaring:
             return ()
-    return _sole(mistake.hint for mistake in candidates)
+    return _if_only_one(mistake.hint for mistake in candidates)
 
 
 def findings_on_calls(reply: dict[str, Any], tolerance: float) -> list[Finding]:
@@ -97,8 +101,8 @@ def findings_on_results(check: Check, results: list, wrong: list[int], shown: in
     alike = [pair for at, pair in pairs.items() if cases[at].group == cases[shown].group]
     pattern = pattern_in([*pairs.values()], key.tolerance) or pattern_in(alike, key.tolerance)
     bias = bias_in([*pairs.values()], key.tolerance) if valid == wrong else None
-    lesser = [places_in(*pairs[shown], key.tolerance), bias]
-    return [pattern] if pattern else [finding for finding in lesser if finding]
+    weaker = [places_in(*pairs[shown], key.tolerance), bias]
+    return [pattern] if pattern else [finding for finding in weaker if finding]
 
 
 def is_rounded(check: Check, results: list, wrong: list[int]) -> bool:
@@ -121,18 +125,18 @@ def _mistakes_giving(results: dict[int, Any], key: Key, agrees: Callable) -> lis
     return [mistake for mistake in key.mistakes if all(gives(mistake, at) for at in results)]
 
 
-def _sole(hints: Iterable[str]) -> tuple[str, ...]:
+def _if_only_one(hints: Iterable[str]) -> tuple[str, ...]:
     different = tuple(set(hints))
     return different if len(different) == 1 else ()
 
 
-def _rich(result: Any) -> bool:
+def _is_distinctive(result: Any) -> bool:
     """Say whether a result has too many possible values for two mistakes to agree by chance."""
     if isinstance(result, float):
         return not result.is_integer()
     if isinstance(result, dict):
-        return _rich(list(result.values()))
-    return isinstance(result, list) and (len(result) > 2 or any(map(_rich, result)))
+        return _is_distinctive(list(result.values()))
+    return isinstance(result, list) and (len(result) > 2 or any(map(_is_distinctive, result)))
 
 
 def _points_to(clue: Clue, failed: list[str], words: str) -> bool:

@@ -74,8 +74,8 @@ def _judge_function(check: Check, reply: dict[str, Any]) -> Outcome:
         return Outcome("secret", _share(check, groups), groups)
 
     # A result of None shows less than any other, and must not hide an error.
-    telling = [at for at in shown if results[at] is not None] or shown
-    first_group = [at for at in telling if cases[at].group == cases[telling[0]].group]
+    informative = [at for at in shown if results[at] is not None] or shown
+    first_group = [at for at in informative if cases[at].group == cases[informative[0]].group]
     smallest = min(first_group, key=lambda at: len(str(cases[at].arguments)))
     call = calls[smallest]
     example = _example(check, smallest, call)

@@ -9,6 +9,7 @@ from traceback import walk_stack
 from typing import Any, ClassVar
 
 from knnlab.labs.attempt import attempt, results_of
+from knnlab.labs.cell_watcher import CellWatcher
 from knnlab.labs.cells import explained
 from knnlab.labs.definition import Definition
 from knnlab.labs.exercise import (
@@ -20,7 +21,6 @@ from knnlab.labs.exercise import (
     read_checks,
     seeded,
 )
-from knnlab.labs.guard import CellWatcher
 from knnlab.labs.judging import judge
 from knnlab.labs.outcome import Finding, Outcome
 from knnlab.labs.values import raised, unpack
@@ -172,9 +172,9 @@ class Lab:
             return outcome, []
         if check.exercise.kind != "function":  # nothing says which functions worked it out
             checked = [other for other in check.exercise.earlier if other in self._outcomes]
-            shaky = [other for other in checked if self._outcomes[other].fault == "wrong"]
-            advice = tr("If it uses {names}, fix that first.", names=listing(shaky))
-            return outcome, [advice] if shaky else []
+            wrong = [other for other in checked if self._outcomes[other].fault == "wrong"]
+            advice = tr("If it uses {names}, fix that first.", names=listing(wrong))
+            return outcome, [advice] if wrong else []
         if finding := self._harmful_import(check, outcome.share):
             return Outcome("wrong", findings=(finding,)), []
         called = [other for other in check.exercise.earlier if other in reply["words"].split()]

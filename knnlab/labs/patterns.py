@@ -58,9 +58,9 @@ def pattern_in(pairs: list[Pair], tolerance: float) -> Finding | None:
             if holds(comparison):
                 return Finding(kind)
     if not holds(lambda given, right: (_outline(given), _outline(right))):
-        return _length(pairs)
+        return _missing_or_extra(pairs)
     given, right = (_flat([pair[side] for pair in pairs]) for side in (0, 1))
-    if all(_has_no_number(*pair) for pair in pairs):
+    if all(_has_nan_or_inf(*pair) for pair in pairs):
         return Finding("not_finite")
     if all(isinstance(value, bool) for value in right):
         is_opposite = len(set(right)) > 1 and given == [not value for value in right]
@@ -107,12 +107,12 @@ def _formulas(given: list[float], right: list[float], tolerance: float) -> Itera
     yield from (Finding(kind) for kind, function in FUNCTIONS.items() if fits(function))
 
 
-def _length(pairs: list[Pair]) -> Finding | None:
+def _missing_or_extra(pairs: list[Pair]) -> Finding | None:
     if not all(isinstance(result, list) for pair in pairs for result in pair):
         return None
-    if all(len(given) < len(right) and _is_within(given, right) for given, right in pairs):
+    if all(len(given) < len(right) and _is_subsequence(given, right) for given, right in pairs):
         return Finding("some_missing" if any(given for given, _ in pairs) else "no_items")
-    if all(len(given) > len(right) and _is_within(right, given) for given, right in pairs):
+    if all(len(given) > len(right) and _is_subsequence(right, given) for given, right in pairs):
         return Finding("some_extra")
     return None
 
@@ -165,11 +165,11 @@ def _outline(result: Any) -> Any:
     return [_outline(item) for item in result] if isinstance(result, list) else None
 
 
-def _has_no_number(given: Any, right: Any) -> bool:
+def _has_nan_or_inf(given: Any, right: Any) -> bool:
     pairs = zip(_flat(given), _flat(right), strict=True)
     return any(isinstance(a, float) and not math.isfinite(a) and numbers_in(b) for a, b in pairs)
 
 
-def _is_within(part: list, whole: list) -> bool:
+def _is_subsequence(part: list, whole: list) -> bool:
     rest = iter(whole)
     return all(any(same(item, other, 1e-9) for other in rest) for item in part)

@@ -110,7 +110,7 @@ def _sessions(jobs: BinaryIO, exercises: dict, link: Any, work: Path) -> Iterato
         yield Session(exercises, msgspec.json.decode(line, type=Job), link)
 
 
-def run_jobs(folder: Path, room: int, link: Any, shared: tuple, grader_pid: int) -> None:
+def run_jobs(folder: Path, most_bytes: int, link: Any, shared: tuple, grader_pid: int) -> None:
     """Report each step. One that leaves too much behind says so, or the next would be blamed."""
     exercises, limits, readable = shared
     me, work = psutil.Process(), folder / "work"
@@ -131,7 +131,7 @@ def run_jobs(folder: Path, room: int, link: Any, shared: tuple, grader_pid: int)
                 written = size_of(work) + os.fstat(output).st_size + replies.tell()
                 if me.memory_info().rss > limits.memory * MB:
                     reply = Reply(stop=Stop.MEMORY)
-                elif written + len(reply.attempt) > room:
+                elif written + len(reply.attempt) > most_bytes:
                     reply = Reply(stop=Stop.OUTPUT)
                 replies.write(msgspec.json.encode(reply) + b"\n")
             session.names.clear()  # or its memory would count against the next
@@ -155,9 +155,9 @@ def main(start: str, grader_pid: str) -> None:
                 continue
             os.setsid()
         try:
-            name, room, with_stand_ins = json.loads(request)
+            name, most_bytes, with_stand_ins = json.loads(request)
             link = connect() if with_stand_ins else None
-            run_jobs(Path(name), room, link, shared, int(grader_pid))
+            run_jobs(Path(name), most_bytes, link, shared, int(grader_pid))
         finally:
             os._exit(1)
     os._exit(0)  # there is nothing to save, and unloading the libraries is slow

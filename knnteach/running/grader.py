@@ -23,7 +23,7 @@ from knnteach.source import Source
 
 MOST_CODE = 500_000
 TYPED_ID = re.compile(r"""(?m)^student_id *= *(?:"([^"\n]+)"|'([^'\n]+)'|(\d\w*))""")
-PASSING_CONCERNS = {Concern.NEEDS_PACKAGE, Concern.OUTSIDE_FAILURE}  # the teacher may fix these
+FIXABLE_CONCERNS = {Concern.NEEDS_PACKAGE, Concern.OUTSIDE_FAILURE}  # the teacher may fix these
 
 
 class Grader:
@@ -71,7 +71,7 @@ class Grader:
         worker = self._idle.get()
         try:
             cells = notebook_cells(notebook)
-            result, settled = self._run(cells, files, worker)
+            result, is_repeatable = self._run(cells, files, worker)
         except NotGraded as error:
             return _without_score(error.problem, cells)
         except Exception as error:  # whatever one submission does, the others are still graded
@@ -80,7 +80,7 @@ class Grader:
         finally:
             worker.release()
             self._idle.put(worker)
-        if settled:
+        if is_repeatable:
             self._cache.put(key, result)
         return result
 
@@ -103,10 +103,9 @@ class Grader:
             result = _without_score(error.problem, cells)
         incidents = (*denials_of(notebook), *result.incidents)
         result = replace(result, incidents=incidents, layers=worker.layers)
-        touched = any(trial.all_stops for trial in notebook.trials)
-        return result, not (touched or result.problem) and PASSING_CONCERNS.isdisjoint(
-            result.concerns
-        )
+        was_stopped = any(trial.all_stops for trial in notebook.trials)
+        is_fixable = FIXABLE_CONCERNS.intersection(result.concerns)
+        return result, not (was_stopped or is_fixable or result.problem)
 
     def _require_fair_limits(self) -> None:
         """Let a limit cost marks only if, on this machine, the solutions need under half of it."""

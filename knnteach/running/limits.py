@@ -97,13 +97,18 @@ class ProcessTree:
 
 
 class Meter:
-    """Compares one run with the limits. Work that `helpers` do for it counts as its own."""
+    """Compares one run with the limits. Work that the `stand_ins` do for it counts as its own."""
 
     def __init__(
-        self, tree: ProcessTree, helpers: list[ProcessTree], limits: Limits, folder: Path, room: int
+        self,
+        tree: ProcessTree,
+        stand_ins: list[ProcessTree],
+        limits: Limits,
+        folder: Path,
+        most_bytes: int,
     ) -> None:
-        self.tree, self.helpers, self.limits = tree, helpers, limits
-        self.folder, self.room = folder, room
+        self.tree, self.stand_ins, self.limits = tree, stand_ins, limits
+        self.folder, self.most_bytes = folder, most_bytes
         self._began = self._step_began = self._measured = time.monotonic()
         self._seconds_before = self._seconds()
         self._seconds_before_step: float | None = None
@@ -117,7 +122,7 @@ class Meter:
         if now - self._measured < MEASURE_SECONDS:
             return None
         self._measured = now
-        if not all(tree.running() for tree in [self.tree, *self.helpers]):
+        if not all(tree.running() for tree in [self.tree, *self.stand_ins]):
             return Stop.CRASH
         self.tree.refresh()
         seconds = self._seconds()
@@ -129,14 +134,14 @@ class Meter:
             raise NotGraded(Problem(ProblemKind.STARVED))
         if seconds - self._seconds_before_step > share * limits.seconds:
             return Stop.PROCESSOR
-        if any(tree.holds_more_than(limits.memory) for tree in [self.tree, *self.helpers]):
+        if any(tree.holds_more_than(limits.memory) for tree in [self.tree, *self.stand_ins]):
             return Stop.MEMORY
-        if size_of(self.folder) > self.room:
+        if size_of(self.folder) > self.most_bytes:
             return Stop.OUTPUT
         return Stop.CLOCK if now - self._step_began > limits.clock else None
 
     def _seconds(self) -> float:
-        return sum(tree.seconds() for tree in [self.tree, *self.helpers])
+        return sum(tree.seconds() for tree in [self.tree, *self.stand_ins])
 
 
 @cache

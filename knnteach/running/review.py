@@ -37,7 +37,7 @@ def review(notebook: Notebook, scores: Scores) -> Result:
     outside = {
         one: error
         for one, error in (first.errors | errors).items()
-        if scores.lost and (_is_machines(error) or not _follows_from_an_answer(one, notebook))
+        if scores.lost and (_is_machine_error(error) or not _follows_from_an_answer(one, notebook))
     }
     stops = {
         one: stop
@@ -56,7 +56,7 @@ def review(notebook: Notebook, scores: Scores) -> Result:
         if one not in errors and error not in named
     ]
     raised = [scores.answers[name].diagnosis.error for name in scores.lost]
-    failures = [*outside.values(), *filter(_is_machines, raised)]
+    failures = [*outside.values(), *filter(_is_machine_error, raised)]
     applies = {
         Concern.SEVERAL_IDS: len(ids) > 1,
         Concern.NEEDS_PACKAGE: "ModuleNotFoundError" in failures,
@@ -124,7 +124,7 @@ def _follows_from_an_answer(statement: Statement, notebook: Notebook) -> bool:
     return bool(faulty & (statement.sets | names_used([statement, *behind])))
 
 
-def _is_machines(error: str) -> bool:
+def _is_machine_error(error: str) -> bool:
     kind = getattr(builtins, error, None)
     return isinstance(kind, type) and issubclass(kind, MACHINE_ERRORS)
 

@@ -48,7 +48,7 @@ def _retry(name: str, notebook: Notebook, scores: Scores) -> None:
     if not any(trial.answers[name].right for trial in trials):
         trials.append(notebook.try_out(_alone(name, statements), [name]))
     # Of equal trials the earliest here is kept, as the solutions show her own mistake most plainly.
-    best = max([*trials, first], key=lambda trial: _merit(trial.answers[name]))
+    best = max([*trials, first], key=lambda trial: _rank(trial.answers[name]))
     gained = best.answers[name].marks > first.answers[name].marks
     rescued = gained and best is trials[0] and not calls.isdisjoint(scores.lost)
     scores.answers[name], scores.trials[name] = replace(best.answers[name], rescued=rescued), best
@@ -59,7 +59,7 @@ def _retry(name: str, notebook: Notebook, scores: Scores) -> None:
             scores.reused[statement] = helpers
 
 
-def _merit(answer: Answer) -> tuple:
+def _rank(answer: Answer) -> tuple:
     """Rank by marks, and then by whether the answer ran far enough to show what is wrong."""
     outcome = answer.diagnosis
     return answer.marks, answer.right, not answer.stop, bool(outcome.example and not outcome.error)

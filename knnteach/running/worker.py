@@ -60,12 +60,12 @@ class Setup:
 
 @dataclass(frozen=True)
 class Child:
-    """A process that takes jobs. `helpers` holds the stand-ins' process, if it can call them."""
+    """A process that takes jobs. `stand_ins` holds their process, if it can call them."""
 
     tree: ProcessTree
-    helpers: list[ProcessTree]
+    stand_ins: list[ProcessTree]
     folder: Path
-    room: int
+    most_bytes: int
     replies: BinaryIO
 
 
@@ -89,7 +89,9 @@ class Worker:
         is_finished = False
         try:
             child = self._child = self._child or self._launch(files, job.is_retry)
-            meter = Meter(child.tree, child.helpers, self.setup.limits, child.folder, child.room)
+            meter = Meter(
+                child.tree, child.stand_ins, self.setup.limits, child.folder, child.most_bytes
+            )
             with open(child.folder / "jobs", "ab") as jobs:
                 jobs.write(msgspec.json.encode(job) + b"\n")
             shares = [1.0] * len(job.statements) + [step.share for step in job.answers]
@@ -121,31 +123,33 @@ class Worker:
     def _launch(self, files: Mapping[str, bytes], with_stand_ins: bool) -> Child:
         scratch = tempfile.TemporaryDirectory(dir=self.home, ignore_cleanup_errors=True)
         folder = Path(self._cleanup.enter_context(scratch))
-        _lay_out({**self.setup.files, **files}, folder / "work")
+        _write_files({**self.setup.files, **files}, folder / "work")
         for name in ("jobs", "replies"):
             (folder / name).touch()
-        room = size_of(folder) + OUTPUT_MB * MB
-        helpers = [self._stand_ins()] if with_stand_ins else []
+        most_bytes = size_of(folder) + OUTPUT_MB * MB
+        stand_ins = [self._stand_ins()] if with_stand_ins else []
         try:
             if not self._is_running("child"):
                 self._start("child", self.setup.start, str(os.getpid()))
-            self._tell("child", json.dumps([str(folder), room, with_stand_ins]).encode() + b"\n")
+            self._send(
+                "child", json.dumps([str(folder), most_bytes, with_stand_ins]).encode() + b"\n"
+            )
             start = self._wait_for_start("child", folder / "start")
         except BaseException:
             self._end("child")
             raise
         self.layers = tuple(start.layers)
         replies = self._cleanup.enter_context((folder / "replies").open("rb", buffering=0))
-        return Child(ProcessTree(start.pid), helpers, folder, room, replies)
+        return Child(ProcessTree(start.pid), stand_ins, folder, most_bytes, replies)
 
     def _stand_ins(self) -> ProcessTree:
         if not self._is_running("stand_ins"):
             for stale in (READY, SOCKET):
                 (self.home / stale).unlink(missing_ok=True)
-            _lay_out(self.setup.files, self.home / "data")
+            _write_files(self.setup.files, self.home / "data")
             self._start("stand_ins", str(os.getpid()))
             given = (self.setup.program, self.home / "data", self.setup.readable)
-            self._tell("stand_ins", pickle.dumps(given))
+            self._send("stand_ins", pickle.dumps(given))
         return ProcessTree(self._wait_for_start("stand_ins", self.home / READY).pid)
 
     def _is_running(self, module: str) -> bool:
@@ -164,7 +168,7 @@ class Worker:
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
 
-    def _tell(self, module: str, message: bytes) -> None:
+    def _send(self, module: str, message: bytes) -> None:
         pipe = self._processes[module].stdin
         assert pipe
         pipe.write(message)
@@ -212,7 +216,7 @@ class Worker:
         return replies, None
 
 
-def _lay_out(files: Mapping[str, bytes], folder: Path) -> None:
+def _write_files(files: Mapping[str, bytes], folder: Path) -> None:
     """Write files under a folder. Names that point outside it, or can't exist here, are skipped."""
     folder.mkdir(exist_ok=True)
     for name, content in files.items():

@@ -96,14 +96,14 @@ def _edition(source: Source, language: str) -> Source:
     setup = _setup(catalogue, cells)
     edition = replace(source, language=language, cells=cells, setup=setup)
     edition.tasks, edition.questions = _tasks(cells, setup), _questions(cells)
-    if _terms(edition) != _terms(source):
+    if _marks_and_bans(edition) != _marks_and_bans(source):
         raise ValueError(
             tr("{path} changes the lab's marks or bans. Translate only its words.", path=catalogue)
         )
     return edition
 
 
-def _terms(source: Source) -> list[object]:
+def _marks_and_bans(source: Source) -> list[object]:
     exercises = [(name, task.marks, task.bans) for name, task in source.tasks.items()]
     return [
         exercises,

@@ -8,7 +8,7 @@ from knnlab.messages import tr
 
 
 class CellWatcher:
-    """Notes the last cell to define each name, and sees a cell reuse a name such as `lab`."""
+    """Records the last cell to define each name, and warns if a cell reassigns `lab`."""
 
     _latest: ClassVar["CellWatcher | None"] = None
 
