@@ -79,7 +79,7 @@ class Concern(StrEnum):
 
 @dataclass(frozen=True)
 class Incident:
-    """What befell a statement: an `error` by name, a `stop`, a `reused` name or a `denied` act."""
+    """What went wrong in a statement: an `error`, a `stop`, a `reused` name or a `denied` act."""
 
     cell: int
     line: str

@@ -96,7 +96,7 @@ def _call(exercise: Exercise, case: Case, watch: Watch, watching: bool) -> dict[
             result = eval(last, names)
         call = {"result": plain(result), "listed": isinstance(result, list | tuple)}
     except (Exception, SystemExit) as error:
-        # Without its numbers, the message tells one error from another in any case.
+        # Without its numbers, one mistake's message is the same on every case.
         pattern = re.sub(r"[\d.]+", "0", str(error)[:60])
         call = {"result": {ERROR: error_name(error), "pattern": pattern}}
         call |= _error_details(error, exercise, watch)
@@ -124,7 +124,7 @@ def _error_details(error: BaseException, exercise: Exercise, watch: Watch) -> di
     """Return an error's message, the last line of hers that ran, and the names at fault on it."""
     found: dict[str, Any] = {"message": error_message(error)}
     steps = list(walk_tb(error.__traceback__))
-    # The rest of knnlab follows a fact with advice, which is for someone with a data file.
+    # Keep only the first sentence of knnlab's own errors. The rest is advice on data files.
     if re.match(r"knnlab\.(?!labs)", steps[-1][0].f_globals.get("__name__", "")):
         found["message"] = re.split(r"(?<=\.) |(?<=。)", found["message"])[0]
     hers = [(frame, line) for frame, line in steps if watch.is_hers(frame.f_globals)]

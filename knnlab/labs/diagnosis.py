@@ -47,7 +47,7 @@ def hints_for_function(
 
 
 def hints_for_values(check: Check, given: dict[int, Any], wrong: list[int]) -> tuple[str, ...]:
-    """Return the hint for results that one mistake explains, and that slips in counting don't."""
+    """Return the hint for results that one mistake explains, unless a miscount could too."""
     candidates = _mistakes_giving(given, check.key, fits)
     if check.exercise.kind == "personal":
         glaring = any(at in mistake.glaring for mistake in candidates for at in wrong)

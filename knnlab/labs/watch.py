@@ -1,8 +1,8 @@
 """Watch an answer run, to learn which tools its own lines use.
 
 Only the student's lines count. What a library calls in turn, as matplotlib calls numpy.linalg, is
-not held against her. The names on each line that ran are looked up, which finds compiled tools and
-other names for the same thing.
+not held against her. The names on each line that ran are looked up, which finds compiled functions
+and aliases.
 """
 
 import dis

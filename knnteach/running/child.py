@@ -60,7 +60,7 @@ class Session:
             if "matplotlib.pyplot" in sys.modules:
                 sys.modules["matplotlib.pyplot"].close("all")
             yield replace(reply, denials=audit.take_denials())
-            if not Path.cwd().is_relative_to(folder):  # her files are here, wherever they were
+            if not Path.cwd().is_relative_to(folder):  # undo her os.chdir: her files are here
                 os.chdir(folder)
 
     def _run(self, step: StatementStep) -> Reply:
@@ -86,6 +86,7 @@ class Session:
 
 
 def _is_tool(value: Any) -> bool:
+    """Say whether a value is a function, a module or the lab, whose name she must not reuse."""
     return callable(value) or isinstance(value, ModuleType | Lab)
 
 
@@ -111,7 +112,7 @@ def _sessions(jobs: BinaryIO, exercises: dict, link: Any, work: Path) -> Iterato
 
 
 def run_jobs(folder: Path, most_bytes: int, link: Any, shared: tuple, grader_pid: int) -> None:
-    """Report each step. One that leaves too much behind says so, or the next would be blamed."""
+    """Reply to each step. Memory and output are checked after it, or the next would be blamed."""
     exercises, limits, readable = shared
     me, work = psutil.Process(), folder / "work"
     # Files that are open now stay open, so nothing of the grader's may be among them.

@@ -34,6 +34,7 @@ def review(notebook: Notebook, scores: Scores) -> Result:
     for name in scores.lost:
         failed = scores.trials[name].errors
         errors |= {one: failed[one] for one in notebook.support[name] if one in failed}
+    # Failures that no wrong answer accounts for, and which may have cost her marks.
     outside = {
         one: error
         for one, error in (first.errors | errors).items()
@@ -42,18 +43,18 @@ def review(notebook: Notebook, scores: Scores) -> Result:
     stops = {
         one: stop
         for one, stop in first.stops.items()
-        if stop != Stop.CLOCK and one.sets.isdisjoint(scores.answers)  # an answer reports its own
+        if stop != Stop.CLOCK and one.sets.isdisjoint(scores.answers)  # an Answer has its own stop
     }
-    named = {"PermissionError"} if notebook.denials else set()  # among the denials
+    denied = {"PermissionError"} if notebook.denials else set()  # already listed as denials
     incidents = [
         *(_incident(one, reused=min(names)) for one, names in scores.reused.items()),
         *(_incident(one, stop=stop) for one, stop in stops.items()),
-        *(_incident(one, error=error) for one, error in errors.items() if error not in named),
+        *(_incident(one, error=error) for one, error in errors.items() if error not in denied),
     ]
     asides = [
         _incident(one, error=error)
         for one, error in outside.items()
-        if one not in errors and error not in named
+        if one not in errors and error not in denied
     ]
     raised = [scores.answers[name].diagnosis.error for name in scores.lost]
     failures = [*outside.values(), *filter(_is_machine_error, raised)]
@@ -101,6 +102,7 @@ def _explained(name: str, notebook: Notebook, scores: Scores) -> Answer:
 
 
 def _require_certainty(notebook: Notebook, scores: Scores) -> None:
+    """Raise NotGraded if the clock, a stopped statement or a failed set-up may have cost marks."""
     for trial in notebook.trials:
         waiting = [_first_line(one) for one, stop in trial.stops.items() if stop == Stop.CLOCK]
         waiting += [name for name, answer in trial.answers.items() if answer.stop == Stop.CLOCK]
@@ -118,7 +120,7 @@ def _require_certainty(notebook: Notebook, scores: Scores) -> None:
 
 
 def _follows_from_an_answer(statement: Statement, notebook: Notebook) -> bool:
-    """Say whether a statement is part of an answer that failed, or leans on one."""
+    """Say whether a statement is part of an answer that failed, or depends on one."""
     faulty = {name for name, answer in notebook.trials[0].answers.items() if not answer.right}
     behind = support(statement.uses - statement.binds, notebook.statements)
     return bool(faulty & (statement.sets | names_used([statement, *behind])))

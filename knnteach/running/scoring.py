@@ -31,7 +31,7 @@ def score(notebook: Notebook) -> Scores:
     first = notebook.try_out(notebook.statements, list(notebook.checks))
     scores = Scores(dict(first.answers), dict.fromkeys(first.answers, first), reused={})
     if Stop.CLOCK not in first.all_stops:  # else there will be no score
-        # In order, so that no answer is tried in a process that could once call its solution.
+        # Retries share a process. Going in order keeps an answer's own solution out of it.
         for name in scores.lost:
             _retry(name, notebook, scores)
     return scores
@@ -55,7 +55,7 @@ def _retry(name: str, notebook: Notebook, scores: Scores) -> None:
     scores.reused |= clashes
     has_star = any(STAR in one.binds for one in notebook.statements)  # which may be the true cause
     for statement, helpers in overwriting.items() if gained and not (rescued or has_star) else ():
-        if helpers.isdisjoint(notebook.checks):  # or it is just another try at an answer
+        if helpers.isdisjoint(notebook.checks):  # a second version of an answer is fine
             scores.reused[statement] = helpers
 
 

@@ -22,7 +22,7 @@ ID_LENGTH = 100
 
 @dataclass
 class NotebookTrial:
-    """The marks from one way of running a notebook, and what befell its statements."""
+    """The marks from one way of running a notebook, and which statements failed or stopped."""
 
     answers: dict[str, Answer] = field(default_factory=dict)
     errors: dict[Statement, str] = field(default_factory=dict)

@@ -121,6 +121,7 @@ class Worker:
         self._scratch.cleanup()
 
     def _launch(self, files: Mapping[str, bytes], with_stand_ins: bool) -> Child:
+        """Start a confined process, in a new scratch folder with the lab's files and hers."""
         scratch = tempfile.TemporaryDirectory(dir=self.home, ignore_cleanup_errors=True)
         folder = Path(self._cleanup.enter_context(scratch))
         _write_files({**self.setup.files, **files}, folder / "work")

@@ -1,4 +1,4 @@
-"""The cells of a source notebook: their tags, their Python, and how to blame one."""
+"""The cells of a source notebook: their tags, their Python, and errors that name the cell."""
 
 import ast
 import json

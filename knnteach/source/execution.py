@@ -1,4 +1,4 @@
-"""Run a source's cells as a student's copy of them would run, and blame the one that fails."""
+"""Run a source's cells as a student's copy of them would run, and name the one that fails."""
 
 import ast
 import io

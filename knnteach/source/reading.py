@@ -77,7 +77,7 @@ def read_source(path: Path) -> Source:
     files = {} if setup.is_practice else _files(path.parent, cells)
     name = first_text(setup.call)
     source = Source(name, path, cells, setup, tasks, _questions(cells), files)
-    source.handout()
+    source.handout()  # raises if the students' copy can't be made
     source.editions[ENGLISH] = source
     source.editions |= {language: _edition(source, language) for language in languages()[1:]}
     return source
