@@ -30,7 +30,7 @@ MOST_PRINTED = 600
 def attempt(exercise: Exercise, namespace: dict[str, Any]) -> dict[str, Any]:
     """Return, as JSON data, what the answer among a notebook's variables does.
 
-    `trials` has the result of each case, `banned` the bans that it broke, `words` the names in its
+    `calls` has the result of each case, `banned` the bans that it broke, `words` the names in its
     code, and `unused` the arguments that it ignores. `again` is the first result, made once more.
     An answer that is not a function has only its `value`, and one that is `absent` only the reason.
     """
@@ -47,26 +47,26 @@ def attempt(exercise: Exercise, namespace: dict[str, Any]) -> dict[str, Any]:
     if not callable(answer):
         return {"value": None}
     watch = Watch(namespace, exercise.name, exercise.earlier)
-    trials, watched = [], set()
+    calls, watched = [], set()
     for case in exercise.cases:
         # Watching is slow, and one secret case of a group shows what the others would.
         watching = not (case.secret and case.group in watched)
         if case.secret:
             watched.add(case.group)
-        trials.append(_trial(exercise, case, watch, watching))
+        calls.append(_call(exercise, case, watch, watching))
     return {
-        "trials": trials,
+        "calls": calls,
         "banned": watch.broken(exercise.bans),
         "words": watch.words(),
-        "unused": _unused(answer, exercise.cases[0]),
-        "again": _trial(exercise, exercise.cases[0], watch, False)["result"],
+        "unused": _unused_parameters(answer, exercise.cases[0]),
+        "again": _call(exercise, exercise.cases[0], watch, False)["result"],
     }
 
 
 def results_of(exercise: Exercise, namespace: dict[str, Any]) -> list:
     """Return the plain result of each case, without watching the answer."""
     watch = Watch(namespace, exercise.name, [])
-    return [_trial(exercise, case, watch, False)["result"] for case in exercise.cases]
+    return [_call(exercise, case, watch, False)["result"] for case in exercise.cases]
 
 
 def error_name(error: BaseException) -> str:
@@ -74,7 +74,7 @@ def error_name(error: BaseException) -> str:
     return next(kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins")
 
 
-def _unused(answer: Any, case: Case) -> list[str]:
+def _unused_parameters(answer: Any, case: Case) -> list[str]:
     """Return the parameters that a case fills, and that no line of a plain function reads."""
     if not isinstance(answer, FunctionType):
         return []
@@ -84,26 +84,26 @@ def _unused(answer: Any, case: Case) -> list[str]:
     return [name for name in given if name not in read and name not in code.co_cellvars]
 
 
-def _trial(exercise: Exercise, case: Case, watch: Watch, watching: bool) -> dict[str, Any]:
+def _call(exercise: Exercise, case: Case, watch: Watch, watching: bool) -> dict[str, Any]:
     arguments = {name: unpack(data) for name, data in case.arguments.items()}
     names = {"np": np, exercise.name: watch.answer, **arguments}
     steps, last = _compiled(case.call)
     printed = _Printed()
-    trial: dict[str, Any]
+    call: dict[str, Any]
     try:
         with redirect_stdout(printed), _quietly(), watch.on() if watching else nullcontext():
             exec(steps, names)
             result = eval(last, names)
-        trial = {"result": plain(result), "listed": isinstance(result, list | tuple)}
+        call = {"result": plain(result), "listed": isinstance(result, list | tuple)}
     except (Exception, SystemExit) as error:
-        # Without its numbers, the message tells one error from another in any case.
+        # Without its numbers, one mistake's message is the same on every case.
         pattern = re.sub(r"[\d.]+", "0", str(error)[:60])
-        trial = {"result": {ERROR: error_name(error), "pattern": pattern}}
-        trial |= _where(error, exercise, watch)
+        call = {"result": {ERROR: error_name(error), "pattern": pattern}}
+        call |= _error_details(error, exercise, watch)
     if case.secret:
-        return {"result": trial["result"]}
-    changed = [name for name in arguments if _differs(arguments[name], case.arguments[name])]
-    return {**trial, "printed": printed.getvalue(), "changed": changed}
+        return {"result": call["result"]}
+    changed = [name for name in arguments if _was_changed(arguments[name], case.arguments[name])]
+    return {**call, "printed": printed.getvalue(), "changed": changed}
 
 
 @cache
@@ -120,11 +120,11 @@ def _compiled(call: str) -> tuple[CodeType, CodeType]:
     )
 
 
-def _where(error: BaseException, exercise: Exercise, watch: Watch) -> dict[str, Any]:
+def _error_details(error: BaseException, exercise: Exercise, watch: Watch) -> dict[str, Any]:
     """Return an error's message, the last line of hers that ran, and the names at fault on it."""
     found: dict[str, Any] = {"message": error_message(error)}
     steps = list(walk_tb(error.__traceback__))
-    # The rest of knnlab follows a fact with advice, which is for someone with a data file.
+    # Keep only the first sentence of knnlab's own errors. The rest is advice on data files.
     if re.match(r"knnlab\.(?!labs)", steps[-1][0].f_globals.get("__name__", "")):
         found["message"] = re.split(r"(?<=\.) |(?<=。)", found["message"])[0]
     hers = [(frame, line) for frame, line in steps if watch.is_hers(frame.f_globals)]
@@ -151,7 +151,7 @@ def _where(error: BaseException, exercise: Exercise, watch: Watch) -> dict[str, 
     return found
 
 
-def _differs(argument: Any, packed: Any) -> bool:
+def _was_changed(argument: Any, packed: Any) -> bool:
     try:
         return json.dumps(pack(argument)) != json.dumps(packed)
     except (TypeError, RecursionError):

@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from knnlab.labs.exercise import Check, Clue, Mistake
+from knnlab.labs.exercise import Check, Clue, Key, Mistake
 from knnlab.labs.outcome import Finding
 from knnlab.labs.patterns import bias_in, pattern_in, places_in
 from knnlab.labs.values import fits, plain, raised, rough_digest, same, unpack, with_numbers
@@ -24,15 +24,9 @@ def hints_for_function(
     """
     cases, key = check.exercise.cases, check.key
 
-    def matches(mistake: Mistake, numbers: Iterable[int]) -> bool:
-        for at in numbers:
-            (expected,) = mistake.results[at] or [key.right[at]]
-            if not same(results[at], expected, key.tolerance):
-                return False
-        return True
-
     def sole_hint(numbers: Iterable[int]) -> tuple[str, ...]:
-        return _sole(mistake.hint for mistake in key.mistakes if matches(mistake, numbers))
+        mistakes = _mistakes_giving({at: results[at] for at in numbers}, key, same)
+        return _if_only_one(mistake.hint for mistake in mistakes)
 
     if whole := sole_hint(range(len(results))):
         return whole
@@ -40,30 +34,26 @@ def hints_for_function(
     hints: list[str] = []
     for group in failed:
         numbers = [at for at in range(len(results)) if cases[at].group == group]
-        telling = {json.dumps(results[at]) for at in wrong if at in numbers and _rich(results[at])}
-        if len(telling) >= ENOUGH_RESULTS:
+        distinctive = {
+            json.dumps(results[at])
+            for at in wrong
+            if at in numbers and _is_distinctive(results[at])
+        }
+        if len(distinctive) >= ENOUGH_RESULTS:
             hints += sole_hint(numbers)
     if hints or any(raised(result) for result in results):
         return tuple(dict.fromkeys(hints))
-    return _sole(clue.hint for clue in key.clues if _points_to(clue, failed, words))
+    return _if_only_one(clue.hint for clue in key.clues if _points_to(clue, failed, words))
 
 
 def hints_for_values(check: Check, given: dict[int, Any], wrong: list[int]) -> tuple[str, ...]:
-    """Return the hint for results that one mistake explains, and that slips in counting don't."""
-
-    def explains(mistake: Mistake) -> bool:
-        for at, result in given.items():
-            (sealed,) = mistake.results[at] or [check.key.right[at]]
-            if not fits(result, sealed, check.key.tolerance):
-                return False
-        return True
-
-    candidates = [mistake for mistake in check.key.mistakes if explains(mistake)]
+    """Return the hint for results that one mistake explains, unless a miscount could too."""
+    candidates = _mistakes_giving(given, check.key, fits)
     if check.exercise.kind == "personal":
         glaring = any(at in mistake.glaring for mistake in candidates for at in wrong)
         if len(wrong) < 2 or not glaring:
             return ()
-    return _sole(mistake.hint for mistake in candidates)
+    return _if_only_one(mistake.hint for mistake in candidates)
 
 
 def findings_on_calls(reply: dict[str, Any], tolerance: float) -> list[Finding]:
@@ -71,17 +61,17 @@ def findings_on_calls(reply: dict[str, Any], tolerance: float) -> list[Finding]:
     findings = []
     if unused := [str(name)[:60] for name in reply.get("unused", [])[:9]]:
         findings.append(Finding("unused", {"names": ", ".join(unused)}))
-    first = reply["trials"][0]["result"]
+    first = reply["calls"][0]["result"]
     if not same(again := reply.get("again", first), first, tolerance):
         grew = type(again) is type(first) is list and len(again) > len(first)
         findings.append(Finding("longer" if grew else "unsteady"))
     return findings
 
 
-def findings_on_error(trial: dict[str, Any]) -> list[Finding]:
+def findings_on_error(call: dict[str, Any]) -> list[Finding]:
     """Return what a NameError or an AttributeError says, and the name that she may have meant."""
-    name, kind, *near = [str(part)[:60] for part in trial.get("unknown", ["", ""])]
-    if "'NoneType'" in str(trial.get("message")) and "line" in trial:
+    name, kind, *near = [str(part)[:60] for part in call.get("unknown", ["", ""])]
+    if "'NoneType'" in str(call.get("message")) and "line" in call:
         return [Finding("none_used")]
     if not name:
         return []
@@ -111,8 +101,8 @@ def findings_on_results(check: Check, results: list, wrong: list[int], shown: in
     alike = [pair for at, pair in pairs.items() if cases[at].group == cases[shown].group]
     pattern = pattern_in([*pairs.values()], key.tolerance) or pattern_in(alike, key.tolerance)
     bias = bias_in([*pairs.values()], key.tolerance) if valid == wrong else None
-    lesser = [places_in(*pairs[shown], key.tolerance), bias]
-    return [pattern] if pattern else [finding for finding in lesser if finding]
+    weaker = [places_in(*pairs[shown], key.tolerance), bias]
+    return [pattern] if pattern else [finding for finding in weaker if finding]
 
 
 def is_rounded(check: Check, results: list, wrong: list[int]) -> bool:
@@ -125,18 +115,28 @@ def is_rounded(check: Check, results: list, wrong: list[int]) -> bool:
     )
 
 
-def _sole(hints: Iterable[str]) -> tuple[str, ...]:
+def _mistakes_giving(results: dict[int, Any], key: Key, agrees: Callable) -> list[Mistake]:
+    """Return the listed mistakes that give all of these results, which are by case number."""
+
+    def gives(mistake: Mistake, at: int) -> bool:
+        (expected,) = mistake.results[at] or [key.right[at]]
+        return agrees(results[at], expected, key.tolerance)
+
+    return [mistake for mistake in key.mistakes if all(gives(mistake, at) for at in results)]
+
+
+def _if_only_one(hints: Iterable[str]) -> tuple[str, ...]:
     different = tuple(set(hints))
     return different if len(different) == 1 else ()
 
 
-def _rich(result: Any) -> bool:
+def _is_distinctive(result: Any) -> bool:
     """Say whether a result has too many possible values for two mistakes to agree by chance."""
     if isinstance(result, float):
         return not result.is_integer()
     if isinstance(result, dict):
-        return _rich(list(result.values()))
-    return isinstance(result, list) and (len(result) > 2 or any(map(_rich, result)))
+        return _is_distinctive(list(result.values()))
+    return isinstance(result, list) and (len(result) > 2 or any(map(_is_distinctive, result)))
 
 
 def _points_to(clue: Clue, failed: list[str], words: str) -> bool:

@@ -9,6 +9,7 @@ from traceback import walk_stack
 from typing import Any, ClassVar
 
 from knnlab.labs.attempt import attempt, results_of
+from knnlab.labs.cell_watcher import CellWatcher
 from knnlab.labs.cells import explained
 from knnlab.labs.definition import Definition
 from knnlab.labs.exercise import (
@@ -20,7 +21,6 @@ from knnlab.labs.exercise import (
     read_checks,
     seeded,
 )
-from knnlab.labs.guard import CellWatcher
 from knnlab.labs.judging import judge
 from knnlab.labs.outcome import Finding, Outcome
 from knnlab.labs.values import raised, unpack
@@ -33,11 +33,11 @@ from knnlab.messages.width import wrapped
 class Grading:
     """What the grader sets before it runs a notebook. It has its own tests, so checks do nothing.
 
-    `made` collects the lab's name and the id from each `Lab(...)`. `lab.passed` returns `passed`.
+    `ids` collects the student id from each `Lab(...)`. `lab.passed` returns `passed`.
     """
 
     exercises: dict[str, Exercise]
-    made: list[tuple[str, str]] = field(default_factory=list)
+    ids: list[str] = field(default_factory=list)
     passed: bool = False
 
 
@@ -57,7 +57,7 @@ class Lab:
         self._outcomes: dict[str, Outcome] = {}
         self._definitions: dict[str, Definition] = {}
         if self.grader:
-            self.grader.made.append((name, self.student_id))
+            self.grader.ids.append(self.student_id)
             return
         self._path = Path(checks).absolute() if checks else bundled_checks(name)
         if checks:
@@ -172,9 +172,9 @@ class Lab:
             return outcome, []
         if check.exercise.kind != "function":  # nothing says which functions worked it out
             checked = [other for other in check.exercise.earlier if other in self._outcomes]
-            shaky = [other for other in checked if self._outcomes[other].fault == "wrong"]
-            advice = tr("If it uses {names}, fix that first.", names=listing(shaky))
-            return outcome, [advice] if shaky else []
+            wrong = [other for other in checked if self._outcomes[other].fault == "wrong"]
+            advice = tr("If it uses {names}, fix that first.", names=listing(wrong))
+            return outcome, [advice] if wrong else []
         if finding := self._harmful_import(check, outcome.share):
             return Outcome("wrong", findings=(finding,)), []
         called = [other for other in check.exercise.earlier if other in reply["words"].split()]
@@ -214,11 +214,8 @@ class Lab:
         if not imported or (best := share_without(imported)) <= share:
             return None
         harmful = sorted(name for name in imported if share_without(imported - {name}) < best)
-        values = {
-            "module": modules[min(harmful or imported)],
-            "names": listing(harmful or imported),
-        }
-        return Finding("shadowed", dict(values))
+        blamed = harmful or sorted(imported)
+        return Finding("shadowed", {"module": modules[blamed[0]], "names": listing(blamed)})
 
     def _try_solution(self, name: str) -> str:
         """Run the instructor's own solution, for which there is no key to compare with."""

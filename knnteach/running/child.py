@@ -31,7 +31,7 @@ from knnlab.labs.exercise import Exercise
 from knnlab.labs.lab import Grading, Lab
 from knnteach.outcomes import Stop
 from knnteach.running.confinement import audit, confine
-from knnteach.running.job import Ask, Job, Line, Reply, Start
+from knnteach.running.job import AnswerStep, Job, Reply, Start, StatementStep
 from knnteach.running.limits import MB, Limits, end_with, size_of
 from knnteach.running.shell import Keyboard, Shell, run_processes_as_threads
 from knnteach.running.stand_ins import StandIn, connect
@@ -51,44 +51,42 @@ class Session:
     def replies(self, folder: Path) -> Iterator[Reply]:
         """Run the statements in the folder, then try each answer that is asked for."""
         _seed()
-        steps: list[Line | Ask] = [*self.job.lines, *self.job.asks]
+        steps: list[StatementStep | AnswerStep] = [*self.job.statements, *self.job.answers]
         for step in steps:
-            self._put_in(self.stand_ins)
-            reply = self._run(step) if isinstance(step, Line) else self._try(step)
+            for name, stand_in in self.stand_ins.items():  # her code may have redefined any
+                if self.names.get(name) is not stand_in:
+                    stand_in.hers, self.names[name] = self.names.get(name), stand_in
+            reply = self._run(step) if isinstance(step, StatementStep) else self._try(step)
             if "matplotlib.pyplot" in sys.modules:
                 sys.modules["matplotlib.pyplot"].close("all")
             yield replace(reply, denials=audit.take_denials())
-            if not Path.cwd().is_relative_to(folder):  # her files are here, wherever they were
+            if not Path.cwd().is_relative_to(folder):  # undo her os.chdir: her files are here
                 os.chdir(folder)
 
-    def _run(self, line: Line) -> Reply:
-        self.keyboard.cell, self.grader.passed = line.cell, line.needed
+    def _run(self, step: StatementStep) -> Reply:
+        self.keyboard.cell, self.grader.passed = step.cell, step.needed
         known = vars(builtins) | self.names
-        tools = [name for name in line.binds if _is_tool(known.get(name))]
-        error = self.shell.error_from(line)
+        tools = [name for name in step.binds if _is_tool(known.get(name))]
+        error = self.shell.error_from(step)
         student_id = self.names.get("student_id")
         return Reply(
             error="" if error is None else error_name(error),
             message="" if error is None else error_message(error),
             reused=[name for name in tools if not _is_tool(self.names.get(name, print))],
             student_id=str(student_id) if isinstance(student_id, str | int) else "",
-            lab_ids=list(dict.fromkeys(given for _, given in self.grader.made)),
+            lab_ids=list(dict.fromkeys(self.grader.ids)),
         )
 
-    def _try(self, ask: Ask) -> Reply:
+    def _try(self, step: AnswerStep) -> Reply:
         self.grader.passed = True
         _seed()
-        exercise = self.exercises[ask.name]
-        cases = [case for case in exercise.cases if ask.group in (None, case.group)]
+        exercise = self.exercises[step.name]
+        cases = [case for case in exercise.cases if step.group in (None, case.group)]
         return Reply(attempt=json.dumps(attempt(replace(exercise, cases=cases), self.names)))
-
-    def _put_in(self, stand_ins: dict[str, StandIn]) -> None:
-        for name, stand_in in stand_ins.items():
-            if self.names.get(name) is not stand_in:
-                stand_in.hers, self.names[name] = self.names.get(name), stand_in
 
 
 def _is_tool(value: Any) -> bool:
+    """Say whether a value is a function, a module or the lab, whose name she must not reuse."""
     return callable(value) or isinstance(value, ModuleType | Lab)
 
 
@@ -113,8 +111,8 @@ def _sessions(jobs: BinaryIO, exercises: dict, link: Any, work: Path) -> Iterato
         yield Session(exercises, msgspec.json.decode(line, type=Job), link)
 
 
-def run_jobs(folder: Path, room: int, link: Any, shared: tuple, grader_pid: int) -> None:
-    """Report each step. One that leaves too much behind says so, or the next would be blamed."""
+def run_jobs(folder: Path, most_bytes: int, link: Any, shared: tuple, grader_pid: int) -> None:
+    """Reply to each step. Memory and output are checked after it, or the next would be blamed."""
     exercises, limits, readable = shared
     me, work = psutil.Process(), folder / "work"
     # Files that are open now stay open, so nothing of the grader's may be among them.
@@ -134,7 +132,7 @@ def run_jobs(folder: Path, room: int, link: Any, shared: tuple, grader_pid: int)
                 written = size_of(work) + os.fstat(output).st_size + replies.tell()
                 if me.memory_info().rss > limits.memory * MB:
                     reply = Reply(stop=Stop.MEMORY)
-                elif written + len(reply.attempt) > room:
+                elif written + len(reply.attempt) > most_bytes:
                     reply = Reply(stop=Stop.OUTPUT)
                 replies.write(msgspec.json.encode(reply) + b"\n")
             session.names.clear()  # or its memory would count against the next
@@ -158,9 +156,9 @@ def main(start: str, grader_pid: str) -> None:
                 continue
             os.setsid()
         try:
-            name, room, with_stand_ins = json.loads(request)
+            name, most_bytes, with_stand_ins = json.loads(request)
             link = connect() if with_stand_ins else None
-            run_jobs(Path(name), room, link, shared, int(grader_pid))
+            run_jobs(Path(name), most_bytes, link, shared, int(grader_pid))
         finally:
             os._exit(1)
     os._exit(0)  # there is nothing to save, and unloading the libraries is slow

@@ -34,29 +34,30 @@ def review(notebook: Notebook, scores: Scores) -> Result:
     for name in scores.lost:
         failed = scores.trials[name].errors
         errors |= {one: failed[one] for one in notebook.support[name] if one in failed}
+    # Failures that no wrong answer accounts for, and which may have cost her marks.
     outside = {
         one: error
         for one, error in (first.errors | errors).items()
-        if scores.lost and (_is_machines(error) or not _follows_from_an_answer(one, notebook))
+        if scores.lost and (_is_machine_error(error) or not _follows_from_an_answer(one, notebook))
     }
     stops = {
         one: stop
         for one, stop in first.stops.items()
-        if stop != Stop.CLOCK and one.sets.isdisjoint(scores.answers)  # an answer reports its own
+        if stop != Stop.CLOCK and one.sets.isdisjoint(scores.answers)  # an Answer has its own stop
     }
-    named = {"PermissionError"} if notebook.denials else set()  # among the denials
+    denied = {"PermissionError"} if notebook.denials else set()  # already listed as denials
     incidents = [
         *(_incident(one, reused=min(names)) for one, names in scores.reused.items()),
         *(_incident(one, stop=stop) for one, stop in stops.items()),
-        *(_incident(one, error=error) for one, error in errors.items() if error not in named),
+        *(_incident(one, error=error) for one, error in errors.items() if error not in denied),
     ]
     asides = [
         _incident(one, error=error)
         for one, error in outside.items()
-        if one not in errors and error not in named
+        if one not in errors and error not in denied
     ]
     raised = [scores.answers[name].diagnosis.error for name in scores.lost]
-    failures = [*outside.values(), *filter(_is_machines, raised)]
+    failures = [*outside.values(), *filter(_is_machine_error, raised)]
     applies = {
         Concern.SEVERAL_IDS: len(ids) > 1,
         Concern.NEEDS_PACKAGE: "ModuleNotFoundError" in failures,
@@ -95,12 +96,13 @@ def _explained(name: str, notebook: Notebook, scores: Scores) -> Answer:
         failed = [one for one in trial.errors if one.cell == cell.number]
         failed = [one for one in failed if name in one.sets] or (failed if is_absent else [])
         error = [trial.errors[failed[0]], trial.messages[failed[0]]] if failed else []
-        exercise = notebook.scheme.checks[name].exercise
+        exercise = notebook.checks[name].exercise
         return replace(answer, diagnosis=explained(answer.diagnosis, exercise, cell.text, *error))
     return answer
 
 
 def _require_certainty(notebook: Notebook, scores: Scores) -> None:
+    """Raise NotGraded if the clock, a stopped statement or a failed set-up may have cost marks."""
     for trial in notebook.trials:
         waiting = [_first_line(one) for one, stop in trial.stops.items() if stop == Stop.CLOCK]
         waiting += [name for name, answer in trial.answers.items() if answer.stop == Stop.CLOCK]
@@ -112,19 +114,19 @@ def _require_certainty(notebook: Notebook, scores: Scores) -> None:
         for statement in scores.trials[name].stops:
             if statement in notebook.support[name] and name not in statement.sets:
                 raise NotGraded(Problem(ProblemKind.UNDECIDED, _first_line(statement)))
-        personal = notebook.scheme.checks[name].exercise.kind == "personal"
+        personal = notebook.checks[name].exercise.kind == "personal"
         if personal and (id_failed or not notebook.lab_ids):
             raise NotGraded(Problem(ProblemKind.NO_SETUP))
 
 
 def _follows_from_an_answer(statement: Statement, notebook: Notebook) -> bool:
-    """Say whether a statement is part of an answer that failed, or leans on one."""
+    """Say whether a statement is part of an answer that failed, or depends on one."""
     faulty = {name for name, answer in notebook.trials[0].answers.items() if not answer.right}
     behind = support(statement.uses - statement.binds, notebook.statements)
     return bool(faulty & (statement.sets | names_used([statement, *behind])))
 
 
-def _is_machines(error: str) -> bool:
+def _is_machine_error(error: str) -> bool:
     kind = getattr(builtins, error, None)
     return isinstance(kind, type) and issubclass(kind, MACHINE_ERRORS)
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 from knnteach.outcomes import Answer, Stop
 from knnteach.running.statements import STAR, Statement, names_used, support
-from knnteach.running.trials import Notebook, NotebookRun
+from knnteach.running.trials import Notebook, NotebookTrial
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Scores:
     """Each exercise's best answer and its trial, and the reused names that cost marks at first."""
 
     answers: dict[str, Answer]
-    trials: dict[str, NotebookRun]
+    trials: dict[str, NotebookTrial]
     reused: dict[Statement, set[str]]
 
     @property
@@ -28,10 +28,10 @@ class Scores:
 
 
 def score(notebook: Notebook) -> Scores:
-    first = notebook.try_out(notebook.statements, list(notebook.scheme.checks))
+    first = notebook.try_out(notebook.statements, list(notebook.checks))
     scores = Scores(dict(first.answers), dict.fromkeys(first.answers, first), reused={})
     if Stop.CLOCK not in first.all_stops:  # else there will be no score
-        # In order, so that no answer is tried in a process that could once call its solution.
+        # Retries share a process. Going in order keeps an answer's own solution out of it.
         for name in scores.lost:
             _retry(name, notebook, scores)
     return scores
@@ -48,18 +48,18 @@ def _retry(name: str, notebook: Notebook, scores: Scores) -> None:
     if not any(trial.answers[name].right for trial in trials):
         trials.append(notebook.try_out(_alone(name, statements), [name]))
     # Of equal trials the earliest here is kept, as the solutions show her own mistake most plainly.
-    best = max([*trials, first], key=lambda trial: _merit(trial.answers[name]))
+    best = max([*trials, first], key=lambda trial: _rank(trial.answers[name]))
     gained = best.answers[name].marks > first.answers[name].marks
     rescued = gained and best is trials[0] and not calls.isdisjoint(scores.lost)
     scores.answers[name], scores.trials[name] = replace(best.answers[name], rescued=rescued), best
     scores.reused |= clashes
     has_star = any(STAR in one.binds for one in notebook.statements)  # which may be the true cause
     for statement, helpers in overwriting.items() if gained and not (rescued or has_star) else ():
-        if helpers.isdisjoint(notebook.scheme.checks):  # or it is just another try at an answer
+        if helpers.isdisjoint(notebook.checks):  # a second version of an answer is fine
             scores.reused[statement] = helpers
 
 
-def _merit(answer: Answer) -> tuple:
+def _rank(answer: Answer) -> tuple:
     """Rank by marks, and then by whether the answer ran far enough to show what is wrong."""
     outcome = answer.diagnosis
     return answer.marks, answer.right, not answer.stop, bool(outcome.example and not outcome.error)
@@ -91,7 +91,7 @@ def _alone(name: str, statements: list[Statement], given: Collection[str] = ()) 
 
 def _clashes(name: str, notebook: Notebook) -> dict[Statement, set[str]]:
     """Return the statements that turned a function which an answer needs into a value."""
-    is_function = name in notebook.scheme.functions
+    is_function = notebook.checks[name].exercise.kind == "function"
     wanted = {name}.union(*(one.uses - one.binds for one in notebook.support[name]))
     return {
         one: both

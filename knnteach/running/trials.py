@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from itertools import repeat
 from typing import Any
 
-from knnlab.labs.exercise import Exercise, normalised_id
-from knnlab.labs.judging import Outcome, judge, known_error
+from knnlab.labs.exercise import Check, Exercise, normalised_id
+from knnlab.labs.judging import judge, known_error
+from knnlab.labs.outcome import Outcome
 from knnlab.labs.values import ERROR
 from knnteach.cells import Cell
-from knnteach.keys import Check
 from knnteach.outcomes import Answer, Incident, NotGraded, Problem, ProblemKind, Stop
-from knnteach.running.job import Ask, Job, Line, Reply
+from knnteach.running.job import AnswerStep, Job, Reply, StatementStep
 from knnteach.running.statements import Statement, names_used, statements_of, support
 from knnteach.running.worker import Worker
 
@@ -20,25 +20,9 @@ RESTARTS = 5
 ID_LENGTH = 100
 
 
-@dataclass(frozen=True)
-class Scheme:
-    """A lab's exercises, in order: how each is checked, and what it is worth."""
-
-    checks: dict[str, Check]
-    marks: dict[str, float]
-
-    @property
-    def functions(self) -> list[str]:
-        return [name for name, check in self.checks.items() if check.exercise.kind == "function"]
-
-    def functions_before(self, name: str) -> set[str]:
-        names = list(self.checks)
-        return set(names[: names.index(name)]).intersection(self.functions)
-
-
 @dataclass
-class NotebookRun:
-    """The marks from one way of running a notebook, and what befell its statements."""
+class NotebookTrial:
+    """The marks from one way of running a notebook, and which statements failed or stopped."""
 
     answers: dict[str, Answer] = field(default_factory=dict)
     errors: dict[Statement, str] = field(default_factory=dict)
@@ -55,16 +39,22 @@ class Notebook:
     """A submission that can be tried in several ways. The first trial finds its ids."""
 
     def __init__(
-        self, cells: list[Cell], files: Mapping[str, bytes], scheme: Scheme, worker: Worker
+        self,
+        cells: list[Cell],
+        files: Mapping[str, bytes],
+        checks: dict[str, Check],
+        marks: dict[str, float],
+        worker: Worker,
     ) -> None:
-        self.cells, self.files, self.scheme, self.worker = cells, files, scheme, worker
+        self.cells, self.files, self.worker = cells, files, worker
+        self.checks, self.marks = checks, marks
         self.statements = statements_of(cells)
         self.printed = {cell.number: cell.printed for cell in cells if "input" in cell.text}
-        self.support = {name: support([name], self.statements) for name in scheme.checks}
+        self.support = {name: support([name], self.statements) for name in checks}
         self.student_id = ""
         self.lab_ids: list[str] = []
         self.denials: list[Incident] = []
-        self.trials: list[NotebookRun] = []
+        self.trials: list[NotebookTrial] = []
         self._by_group: set[str] = set()  # answers that were stopped when tried as a whole
 
     @property
@@ -77,18 +67,20 @@ class Notebook:
 
     def calls(self, name: str) -> set[str]:
         """Return the earlier exercises that her answer to this one may call."""
-        return self.scheme.functions_before(name) & names_used(self.support[name])
+        return names_used(self.support[name]).intersection(self.checks[name].exercise.earlier)
 
     def try_out(
         self, statements: list[Statement], names: list[str], replaced: Collection[str] = ()
-    ) -> NotebookRun:
+    ) -> NotebookTrial:
         """Run some statements and try some answers, with solutions in place of `replaced` ones."""
-        trial, statements = NotebookRun(), list(statements)
+        trial, statements = NotebookTrial(), list(statements)
         self.trials.append(trial)
-        done: dict[Ask, str | Stop] = {}
-        while asks := [ask for name in names for ask in self._asks(name) if ask not in done]:
-            replies, stop = self.worker.run(self._job(statements, asks, replaced), self.files)
-            self._note(trial, statements, replies)
+        done: dict[AnswerStep, str | Stop] = {}
+        while steps := [
+            step for name in names for step in self._answer_steps(name) if step not in done
+        ]:
+            replies, stop = self.worker.run(self._job(statements, steps, replaced), self.files)
+            self._record_replies(trial, statements, replies)
             if stop and len(replies) < len(statements):
                 trial.stops[statements.pop(len(replies))] = stop
                 if len(trial.stops) > RESTARTS:
@@ -97,32 +89,39 @@ class Notebook:
                     raise NotGraded(Problem(kind))
                 continue
             attempts = [reply.attempt for reply in replies[len(statements) :]]
-            done.update(zip(asks, attempts, strict=False))
+            done.update(zip(steps, attempts, strict=False))
             if stop:
-                stopped, *later = asks[len(attempts) :]
+                stopped, *later = steps[len(attempts) :]
                 # Answers that call this one would stop too, so they wait for its stand-in.
-                callers = [ask for ask in later if stopped.name in self.calls(ask.name)]
+                callers = [step for step in later if stopped.name in self.calls(step.name)]
                 done |= dict.fromkeys([stopped, *callers], stop)
-                if stop != Stop.CLOCK and stopped.name in self.scheme.functions:
+                if stop != Stop.CLOCK and self.checks[stopped.name].exercise.kind == "function":
                     self._by_group.add(stopped.name)
         if trial is self.trials[0]:  # the retries get a process that no later cell has touched
             self.worker.release()
         for name in names:
-            parts = {ask.group: done[ask] for ask in self._asks(name)}
+            parts = {step.group: done[step] for step in self._answer_steps(name)}
             trial.answers[name] = self._answer(name, parts, trial)
         return trial
 
-    def _asks(self, name: str) -> list[Ask]:
-        groups = self.scheme.checks[name].key.weights
-        by_group = [Ask(name, group, 1 / len(groups)) for group in groups]
-        return by_group if name in self._by_group else [Ask(name)]
+    def _answer_steps(self, name: str) -> list[AnswerStep]:
+        groups = self.checks[name].key.weights
+        by_group = [AnswerStep(name, group, 1 / len(groups)) for group in groups]
+        return by_group if name in self._by_group else [AnswerStep(name)]
 
-    def _job(self, statements: list[Statement], asks: list[Ask], replaced: Collection[str]) -> Job:
-        needed = {statement for ask in asks for statement in self.support[ask.name]}
-        lines = [Line(one.cell, one.line, one.code, one.binds, one in needed) for one in statements]
-        return Job(lines, asks, frozenset(replaced), len(self.trials) > 1, self.printed)
+    def _job(
+        self, statements: list[Statement], steps: list[AnswerStep], replaced: Collection[str]
+    ) -> Job:
+        needed = {statement for step in steps for statement in self.support[step.name]}
+        to_run = [
+            StatementStep(one.cell, one.line, one.code, one.binds, one in needed)
+            for one in statements
+        ]
+        return Job(to_run, steps, frozenset(replaced), len(self.trials) > 1, self.printed)
 
-    def _note(self, trial: NotebookRun, statements: list[Statement], replies: list[Reply]) -> None:
+    def _record_replies(
+        self, trial: NotebookTrial, statements: list[Statement], replies: list[Reply]
+    ) -> None:
         self.denials += [denial for reply in replies for denial in reply.denials]
         for statement, reply in zip(statements, replies, strict=False):
             if reply.error:
@@ -134,9 +133,9 @@ class Notebook:
                 self.student_id = reply.student_id.strip()[:ID_LENGTH]
                 self.lab_ids = [given.strip()[:ID_LENGTH] for given in reply.lab_ids]
 
-    def _answer(self, name: str, parts: dict[Any, str | Stop], trial: NotebookRun) -> Answer:
+    def _answer(self, name: str, parts: dict[Any, str | Stop], trial: NotebookTrial) -> Answer:
         """Judge an answer. Personal data may come from any id that she opened the lab with."""
-        check = self.scheme.checks[name]
+        check = self.checks[name]
         stops = {group: part for group, part in parts.items() if isinstance(part, Stop)}
         stop = Stop.CLOCK if Stop.CLOCK in stops.values() else next(iter(stops.values()), None)
         if len(stops) == len(parts):
@@ -151,16 +150,19 @@ class Notebook:
                 return Answer(0.0, False, Outcome("stopped"), its_stop)
         if stop and best.groups:
             best = Outcome("stopped", best.share, best.groups)
-        marks = best.marks(self.scheme.marks[name])
+        marks = best.marks(self.marks[name])
         return Answer(marks, best.passed, best, stop, stopped_in=tuple(stops))
 
 
 def _joined(exercise: Exercise, attempts: dict[str, dict]) -> dict:
     """Return one attempt from those on single groups. A group that has none fails."""
+    for attempt in attempts.values():
+        if "calls" not in attempt:  # this trial defined no such function
+            return attempt
     failed = repeat({"result": {ERROR: "TimeoutError"}, "printed": "", "changed": []})
-    trials = {group: iter(attempt["trials"]) for group, attempt in attempts.items()}
+    calls = {group: iter(attempt["calls"]) for group, attempt in attempts.items()}
     return {
-        "trials": [next(trials.get(case.group, failed)) for case in exercise.cases],
+        "calls": [next(calls.get(case.group, failed)) for case in exercise.cases],
         "banned": [ban for attempt in attempts.values() for ban in attempt["banned"]],
         "words": " ".join(attempt["words"] for attempt in attempts.values()),
     }

@@ -77,7 +77,7 @@ def read_source(path: Path) -> Source:
     files = {} if setup.is_practice else _files(path.parent, cells)
     name = first_text(setup.call)
     source = Source(name, path, cells, setup, tasks, _questions(cells), files)
-    source.handout()
+    source.handout()  # raises if the students' copy can't be made
     source.editions[ENGLISH] = source
     source.editions |= {language: _edition(source, language) for language in languages()[1:]}
     return source
@@ -96,14 +96,14 @@ def _edition(source: Source, language: str) -> Source:
     setup = _setup(catalogue, cells)
     edition = replace(source, language=language, cells=cells, setup=setup)
     edition.tasks, edition.questions = _tasks(cells, setup), _questions(cells)
-    if _terms(edition) != _terms(source):
+    if _marks_and_bans(edition) != _marks_and_bans(source):
         raise ValueError(
             tr("{path} changes the lab's marks or bans. Translate only its words.", path=catalogue)
         )
     return edition
 
 
-def _terms(source: Source) -> list[object]:
+def _marks_and_bans(source: Source) -> list[object]:
     exercises = [(name, task.marks, task.bans) for name, task in source.tasks.items()]
     return [
         exercises,
@@ -280,7 +280,7 @@ def _check_strays(cell: SourceCell, tasks: dict[str, Task], setup: LabStatement)
 
 
 def _bans(cell: SourceCell) -> list[str]:
-    lines = [line for line in cell.text.splitlines() if "bans" in dict(TAG.findall(line))]
+    lines = [line for line in cell.text.splitlines() if "bans" in dict(TAG.findall(line.lower()))]
     bans = re.findall(r"`([^`]*)`", "".join(lines))
     if lines and not (bans and all(re.fullmatch(r"\w+(\.\w+)*", ban) for ban in bans)):
         raise cell.fault(
