@@ -43,7 +43,6 @@ class KExplorer(StarExplorer):
             self.plane, self.star = plane.with_query(query)
         rule = Rule(self["metric"], self["weights"])
         self.space = ScaledPlane(self.plane, controls.method(self["preprocess"]), rule)
-        self.space.start_grids(self.ks)
         self._score()
 
     def look(self, sharp: bool) -> View:

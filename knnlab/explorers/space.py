@@ -35,11 +35,6 @@ class ScaledPlane:
         """Return the vote at a place. Its labels are positions in the plane's `classes`."""
         return explain(self.known, self.plane.labels, self.queries([place]), k, rule or self.rule)
 
-    def start_grids(self, ks: Sequence[int]) -> None:
-        """Search the coarsest grid, once for all these values of k."""
-        winners = self._winners(np.ones((COARSEST, COARSEST), dtype=bool), ks)
-        self.grids.update(zip(ks, winners.reshape(-1, COARSEST, COARSEST), strict=True))
-
     def regions(self, k: int, sharp: bool) -> np.ndarray:
         """Return the winning class at each point of a grid, lowest line first.
 
@@ -47,14 +42,15 @@ class ScaledPlane:
         cells that hold a border or a row are halved, for as long as that is quick.
         """
         if k not in self.grids:
-            self.start_grids([k])
+            whole = np.ones((COARSEST, COARSEST), dtype=bool)
+            self.grids[k] = self._winners(whole, k).reshape(whole.shape)
         grid = self.grids[k]
         while len(grid) < FINEST:
             unsure = self._unsure(grid)
             if unsure.sum() * (k + 5) > (SHARP if sharp else QUICK):
                 break
             grid = grid.repeat(2, axis=0).repeat(2, axis=1)[:-1, :-1]
-            grid[unsure] = self._winners(unsure, [k])[0]
+            grid[unsure] = self._winners(unsure, k)
         self.grids[k] = grid
         return grid
 
@@ -83,5 +79,5 @@ class ScaledPlane:
             queries, same_as = np.unique(queries, axis=0, return_inverse=True)
         return verdicts(self.known, self.plane.labels, queries, ks, self.rule)[same_as.ravel()]
 
-    def _winners(self, wanted: np.ndarray, ks: Sequence[int]) -> np.ndarray:
-        return self.verdicts(self.queries(self.plane.places(wanted)), ks).T.astype(np.int16)
+    def _winners(self, wanted: np.ndarray, k: int) -> np.ndarray:
+        return self.verdicts(self.queries(self.plane.places(wanted)), [k])[:, 0].astype(np.int16)
