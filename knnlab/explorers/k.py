@@ -2,18 +2,22 @@
 
 from typing import Any
 
+import numpy as np
+
 from knnlab.datasets import Dataset
 from knnlab.datasets.names import context_of, meaning
 from knnlab.explorers import controls
 from knnlab.explorers.plane import NO_FEATURE, Plane, chosen_features, drawable
 from knnlab.explorers.regions import Curve, regions_view
 from knnlab.explorers.saved import k_record
-from knnlab.explorers.space import ScaledPlane
+from knnlab.explorers.space import ScaledPlane, verdicts_on_copies
 from knnlab.explorers.star import StarExplorer
 from knnlab.explorers.tables import open_table
 from knnlab.explorers.view import View
 from knnlab.folds import fewest_training_rows
 from knnlab.messages import tr, with_commas
+from knnlab.preprocessing import Recipe
+from knnlab.tables.columns import split_columns
 from knnlab.voting import Rule
 
 MOST_ROWS = 2000
@@ -69,23 +73,24 @@ class KExplorer(StarExplorer):
     def _score(self) -> None:
         """Work out the curves of accuracy, and the notes that must stand beside them."""
         table, space, n_drawn = self.table, self.space, self.plane.n_features
-        settings = (self.ks, self.folds, space.preprocess, space.rule.metric, space.rule.weights)
-        columns = [self["across"], self["up"]][:n_drawn]
         if n_drawn == 2:
             training_name = tr("training, on the 2 features drawn")
             held_out_name = tr("cross-validated, on the 2 features drawn")
         else:
             training_name = tr("training, on the feature drawn")
             held_out_name = tr("cross-validated, on the feature drawn")
-        training = space.verdicts(space.known, self.ks)
-        result = table.cross_validated(*settings, columns=columns)
+        training = verdicts_on_copies(space.known, table.labels, space.known, self.ks, space.rule)
+        result = table.cross_validated(
+            self.ks, self.folds, space.preprocess, space.rule.metric, space.rule.weights
+        )
+        n_features = table.X.shape[1]
+        correct = self._correct_on_drawn() if n_features > n_drawn else result.correct
         self.curves = {
             "training": Curve.of(training_name, training == table.labels[:, None]),
-            "held-out": Curve.of(held_out_name, result.correct),
+            "held-out": Curve.of(held_out_name, correct),
         }
         self.notes = [*table.notes, self.plane.note()]
-        if table.X.shape[1] > n_drawn:
-            result, n_features = table.cross_validated(*settings), table.X.shape[1]
+        if n_features > n_drawn:
             name = tr("cross-validated, on all {n} features", n=n_features)
             self.curves["all-features"] = Curve.of(name, result.correct)
             self.notes.append(
@@ -103,3 +108,18 @@ class KExplorer(StarExplorer):
                     )
                 )
         self.notes += result.notes
+
+    def _correct_on_drawn(self) -> np.ndarray:
+        """Cross-validate on the features drawn, in which most rows may be copies of others."""
+        positions = [self["across"], self["up"]][: self.plane.n_features]
+        columns = split_columns(self.table.X.iloc[:, positions], words=self.table.roles.words)
+        labels = self.table.labels
+        predicted = np.empty((len(labels), len(self.ks)), int)
+        for fold in np.unique(self.folds):
+            train, test = np.flatnonzero(self.folds != fold), np.flatnonzero(self.folds == fold)
+            recipe = Recipe(self.space.preprocess)
+            known, queries = recipe.learn(columns.take(train)), recipe.apply(columns.take(test))
+            predicted[test] = verdicts_on_copies(
+                known, labels[train], queries, self.ks, self.space.rule
+            )
+        return predicted == labels[:, None]

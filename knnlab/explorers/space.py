@@ -17,6 +17,14 @@ COARSEST, FINEST = 49, 385  # points along each side of the grid
 QUICK, SHARP = 45_000, 600_000  # the most neighbours that one halving may search for
 
 
+def verdicts_on_copies(
+    known: np.ndarray, labels: np.ndarray, queries: np.ndarray, ks: Sequence[int], rule: Rule
+) -> np.ndarray:
+    """Return the winning classes by query and k, with one vote for all the copies of a query."""
+    distinct, position = np.unique(queries, axis=0, return_inverse=True)
+    return verdicts(known, labels, distinct, ks, rule)[position.ravel()]
+
+
 class ScaledPlane:
     def __init__(self, plane: Plane, preprocess: str | None, rule: Rule) -> None:
         self.plane, self.preprocess, self.rule = plane, preprocess, rule
@@ -72,12 +80,8 @@ class ScaledPlane:
         unsure[::2, ::2] = False
         return unsure
 
-    def verdicts(self, queries: np.ndarray, ks: Sequence[int]) -> np.ndarray:
-        """Return the winning classes, with a line for each query and a column for each k."""
-        same_as = np.arange(len(queries))
-        if self.preprocess == "discretize":  # a few bins make nearly all queries copies
-            queries, same_as = np.unique(queries, axis=0, return_inverse=True)
-        return verdicts(self.known, self.plane.labels, queries, ks, self.rule)[same_as.ravel()]
-
     def _winners(self, wanted: np.ndarray, k: int) -> np.ndarray:
-        return self.verdicts(self.queries(self.plane.places(wanted)), [k])[:, 0].astype(np.int16)
+        queries = self.queries(self.plane.places(wanted))
+        # A few bins make nearly all the grid's points copies.
+        search = verdicts_on_copies if self.preprocess == "discretize" else verdicts
+        return search(self.known, self.plane.labels, queries, [k], self.rule)[:, 0].astype(np.int16)

@@ -53,14 +53,10 @@ class Table:
         preprocess: Any,
         metric: str = "euclidean",
         weights: str = "uniform",
-        columns: Any = slice(None),
     ) -> CrossValidation:
-        X = self.X.iloc[:, columns]  # whose ids and near-copies were settled on the whole table
-        grid, roles = (
-            make_grid(ks, preprocess, metric, weights),
-            replace(self.roles, keep=tuple(X.columns)),
-        )
-        experiment = make_experiment(X, self.y, roles, FoldPlan(folds))
+        grid = make_grid(ks, preprocess, metric, weights)
+        keep_all = replace(self.roles, keep=tuple(self.X.columns))  # `open_table` settled the ids
+        experiment = make_experiment(self.X, self.y, keep_all, FoldPlan(folds))
         experiment = replace(experiment, roles=self.roles)
         return with_giveaways(lambda experiment: [sweep(grid, experiment)], experiment)[0]
 

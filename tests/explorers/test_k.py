@@ -23,6 +23,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from knnlab import Discretizer, KNNClassifier, cross_validate, load_dataset, make_folds
 from knnlab.explorers import explore_k
+from knnlab.preprocessing import Preprocessor
 
 SCALERS = {"none": "passthrough", "standard": StandardScaler(), "minmax": MinMaxScaler()}
 
@@ -77,6 +78,21 @@ def test_voters_tally_and_curves_follow_the_controls(preprocess, metric):
     for name, score in expected.items():
         assert curve(explorer, name)[8] == pytest.approx(score)
         assert f"{explorer.view.panels[1].key[name]}: {score:.3f}" in words(explorer)
+
+
+@pytest.mark.parametrize("preprocess", [None, "standard", "discretize"])
+def test_the_curves_are_exact_where_most_drawn_rows_are_copies(preprocess):
+    rng = np.random.default_rng(0)
+    columns = {"size": rng.choice([1, 2, 4, np.nan], 90), "kind": rng.choice(["p", "q", "r"], 90)}
+    data = dataset({**columns, "noise": rng.normal(size=90)}, rng.choice(list("abc"), 90))
+    explorer = explore_k(data, features=list(columns), preprocess=preprocess)
+    two, split = data.X[list(columns)], PredefinedSplit(explorer.folds)
+    for k in 1, 12, 30:
+        model = make_pipeline(Preprocessor(preprocess), KNNClassifier(k))
+        held_out = np.mean(cross_val_predict(model, two, data.y, cv=split) == data.y)
+        assert curve(explorer, "held-out")[k - 1] == pytest.approx(held_out)
+        training = model.fit(two, data.y).score(two, data.y)
+        assert curve(explorer, "training")[k - 1] == pytest.approx(training)
 
 
 def test_the_star_starts_at_the_query_and_moves_by_pointer_and_keys():
