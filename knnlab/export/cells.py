@@ -1,11 +1,11 @@
-"""Decide what each cell of a notebook shows, as plain values for the templates."""
+"""Decide what each cell of a notebook shows, as pieces of HTML for the templates."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
-from typing import Any, ClassVar
+from typing import Any
 
 from markupsafe import Markup
 from nbformat import NotebookNode
@@ -27,31 +27,9 @@ INTERACTIVE = re.compile(r"application/vnd\.")  # the media types of widgets, Pl
 QUIZ_CALL = re.compile(r"(?m)^quiz\( *(?:lesson *= *)?(\d\d?) *\)")
 ANSI = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")  # a terminal's colours and movements
 VISIBLE = re.compile(r"<img|<svg|(?<!<style)(^|>)\s*[^<\s]")
-
-
-@dataclass
-class Text:
-    kind: ClassVar[str] = "text"
-    text: str
-    error: bool = False
-
-
-@dataclass
-class Html:
-    kind: ClassVar[str] = "html"
-    html: Markup
-    explorer: bool = False
-
-
-@dataclass
-class ShownPicture:
-    kind: ClassVar[str] = "picture"
-    url: str
-    description: str
-    width: int | None = None
-
-
-Output = Text | Html | ShownPicture
+PRINTED = Markup('<pre class="{}">{}</pre>')  # not a message
+BLOCK = Markup('<div class="{}">{}</div>')  # not a message
+PICTURE = Markup('<img class="figure" alt="{}"{} src="{}">')  # not a message
 
 
 @dataclass
@@ -61,7 +39,7 @@ class ShownCell:
     prose: Markup | None
     code: Markup | None
     blank: Markup | None  # a task's code, with its answer taken out
-    outputs: list[Output]
+    outputs: list[Markup]
     tags: list[str]
     slide_type: str
     quiz: int | None  # the lesson whose quiz a page shows under the cell
@@ -70,7 +48,7 @@ class ShownCell:
 def shown_cell(cell: NotebookNode, renderer: Renderer) -> ShownCell:
     """Return what a cell shows."""
     prose = code = blank = None
-    outputs: list[Output | None] = []
+    outputs: list[Markup | None] = []
     if cell.cell_type == "markdown":
         prose = renderer.markdown(cell.source, cell.get("attachments"))
     elif cell.cell_type == "code":
@@ -108,7 +86,7 @@ def _coloured(code: str) -> Markup:
     return Markup(highlight(code, PythonLexer(), HtmlFormatter(nowrap=True)))
 
 
-def _shown_outputs(outputs: list[NotebookNode], renderer: Renderer) -> Iterator[Output | None]:
+def _shown_outputs(outputs: list[NotebookNode], renderer: Renderer) -> Iterator[Markup | None]:
     for stream, run in groupby(outputs, lambda output: output.get("name")):
         if stream:  # printed text, in the pieces in which it happened to arrive
             yield _text("".join(output.text for output in run))
@@ -127,44 +105,47 @@ def _held(model: str | None, renderer: Renderer) -> list[NotebookNode]:
     return state.get("outputs", []) + [held for child in inside for held in _held(child, renderer)]
 
 
-def _shown_output(output: NotebookNode, renderer: Renderer) -> Output | None:
+def _shown_output(output: NotebookNode, renderer: Renderer) -> Markup | None:
     if output.output_type == "error":
-        return Text(ANSI.sub("", f"{output.ename}: {output.evalue}"), error=True)
+        return PRINTED.format(
+            "output error", ANSI.sub("", f"{output.ename}: {output.evalue}")
+        )  # not a message
     if PASSING in output.metadata or QUIZ_METADATA in output.metadata:
         return None
     if output.metadata:
         from knnlab.explorers.saved import exported  # which takes seconds, so only when needed
 
         if (explorer := exported(output)) is not None:
-            return Html(renderer.html(explorer), explorer=True) if explorer else None
+            return BLOCK.format("explorer", renderer.html(explorer)) if explorer else None
     return _richest(output.data, output.metadata, renderer)
 
 
-def _richest(data: dict[str, Any], metadata: dict[str, Any], renderer: Renderer) -> Output | None:
+def _richest(data: dict[str, Any], metadata: dict[str, Any], renderer: Renderer) -> Markup | None:
     """Choose among the forms in which an output was stored."""
     if url := stored_picture(data):
         width = metadata.get("image/png", {}).get("width")
-        return ShownPicture(url, data.get("text/plain", ""), width)
+        size = Markup(' width="{}"').format(width) if width else ""
+        return PICTURE.format(data.get("text/plain", ""), size, url)
     if "text/html" in data:
         html = renderer.html(data["text/html"])
         is_drawn_by_script = "<script" in data["text/html"] and not VISIBLE.search(html)
-        return _left_out(renderer) if is_drawn_by_script else Html(html)
+        return _left_out(renderer) if is_drawn_by_script else BLOCK.format("output", html)
     for media_type in "text/markdown", "text/latex":
         if media_type in data:
-            return Html(renderer.markdown(data[media_type]))
+            return BLOCK.format("output", renderer.markdown(data[media_type]))
     text = data.get("text/plain", "")
     if "application/javascript" in data or (WIDGET in data and PROGRESS_WIDGET.search(text)):
         return None  # its text is only the name of an object
     return _left_out(renderer) if any(map(INTERACTIVE.match, data)) else _text(text)
 
 
-def _left_out(renderer: Renderer) -> Html:
+def _left_out(renderer: Renderer) -> Markup:
     note = tr("A widget or an interactive chart is left out. Draw it as an ordinary figure too.")
-    return Html(renderer.stand_in(tr("An interactive output is left out."), note))
+    return BLOCK.format("output", renderer.stand_in(tr("An interactive output is left out."), note))
 
 
-def _text(printed: str) -> Text | None:
+def _text(printed: str) -> Markup | None:
     """Return text as a terminal would leave it, without progress bars."""
     lines = [line.rstrip("\r").rpartition("\r")[2] for line in ANSI.sub("", printed).split("\n")]
     text = "\n".join(line for line in lines if not PROGRESS_BAR.search(line))
-    return Text(text.strip("\n")) if text.strip() else None
+    return PRINTED.format("output", text.strip("\n")) if text.strip() else None
