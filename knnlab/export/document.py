@@ -58,10 +58,7 @@ def export_html(source: Path, out: Path | None = None, slides: bool = False) -> 
         raise _damaged(source) from error
     deck = slides_of(cells) if slides else []
     with speaking(language):
-        if slides:
-            page = _render("slides.html", ["page.js", "slides.js"], source, cells, deck)
-        else:
-            page = _render("page.html", ["page.js"], source, cells, deck)
+        page = _render("slides" if slides else "page", source, cells, deck)
     _write_new(target, page.encode(errors="replace"))
     return Export(target, [*_not_run(notebook), *dict.fromkeys(renderer.notes)])
 
@@ -140,9 +137,8 @@ def slides_of(cells: list[ShownCell]) -> list[Slide]:
     return slides
 
 
-def _render(
-    template: str, scripts: list[str], source: Path, cells: list[ShownCell], slides: list[Slide]
-) -> str:
+def _render(kind: str, source: Path, cells: list[ShownCell], slides: list[Slide]) -> str:
+    scripts = ["page.js", "slides.js"] if kind == "slides" else ["page.js"]
     parts = [TEMPLATES.get_template(name).render() for name in scripts]
     lessons = {cell.quiz for cell in cells if cell.quiz and not slides}
     quizzes: dict[str, Any] = {"decks": {}, "quiz_style": ""}
@@ -155,7 +151,7 @@ def _render(
     # The page's policy names this one script by its digest, so no script of a notebook can run.
     script = "\n".join(parts)
     digest = b64encode(sha256(script.encode()).digest()).decode()
-    return TEMPLATES.get_template(template).render(
+    return TEMPLATES.get_template(f"{kind}.html").render(
         title=_title(cells) or source.stem,
         cells=cells,
         slides=slides,
