@@ -76,9 +76,9 @@ class Playground(StarExplorer):
     def keep(self) -> None:
         """Write the points and ★ to a new file, and choose that file in the scene menu."""
         plane, menu = self.plane, self.controls["scene"]
-        scene = Scene(
-            (plane.axes[0], plane.axes[1]), plane.points, plane.labels, self.star.tolist()
-        )
+        labels = [CLASSES[label] for label in plane.labels]
+        points = list(zip(plane.points.tolist(), labels, strict=True))
+        scene = Scene((plane.axes[0], plane.axes[1]), points, self.star.tolist())
         try:
             name = write_scene(scene, self.folder).name
         except OSError as error:
@@ -92,12 +92,14 @@ class Playground(StarExplorer):
 
     def prepare(self, changed: str) -> None:
         if (name := self["scene"]) != self.opened:
-            axes, points, labels, star = SCENES.get(name) or read_scene(self.folder / name)
-            start = Plane(axes, 2, points, labels, CLASSES, [], np.empty(0))
+            scene = SCENES.get(name) or read_scene(self.folder / name)
+            points = np.array([place for place, _ in scene.points])
+            labels = np.array([CLASSES.index(label) for _, label in scene.points], dtype=int)
+            start = Plane(scene.axes, 2, points, labels, CLASSES, [], np.empty(0))
             self.plane, self.opened = self.edited.get(name, start), name
-            self.star, self.held = np.array(star, dtype=float), None
-            tidy = [self.plane.rounded(point) for point in self.plane.points]
-            self._set_rows(np.reshape(tidy, (-1, 2)), self.plane.labels)
+            self.star, self.held = np.array(scene.star, dtype=float), None
+            rounded = [self.plane.rounded(point) for point in self.plane.points]
+            self._set_rows(np.reshape(rounded, (-1, 2)), self.plane.labels)
         self._measure()
 
     def look(self, sharp: bool) -> View:

@@ -2,7 +2,7 @@
 
 from itertools import count
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import msgspec
 import numpy as np
@@ -11,14 +11,16 @@ from knnlab.explorers.view import Axis
 from knnlab.messages import tr
 
 SUFFIX = ".scene"
-CLASSES = ("A", "B", "C")
+Label = Literal["A", "B", "C"]
+CLASSES: tuple[Label, ...] = ("A", "B", "C")
 SQUARE = (Axis("x1", 0, 10), Axis("x2", 0, 10))
 
 
-class Scene(NamedTuple):
+class Scene(msgspec.Struct):
+    """A kept scene's file holds this, as JSON."""
+
     axes: tuple[Axis, Axis]
-    points: np.ndarray
-    labels: np.ndarray
+    points: list[tuple[tuple[float, float], Label]]
     star: tuple[float, float]
 
 
@@ -30,8 +32,8 @@ def cloud(n_points: int, middle: tuple[float, float], radius: tuple[float, float
 
 
 def scene(axes: tuple[Axis, Axis], star: tuple[float, float], *classes: np.ndarray) -> Scene:
-    labels = np.repeat(range(len(classes)), [len(points) for points in classes])
-    return Scene(axes, np.vstack(classes), labels, star)
+    labelled = zip(classes, CLASSES, strict=False)
+    return Scene(axes, [(at, label) for places, label in labelled for at in places.tolist()], star)
 
 
 # Scenes are option values, and their axes name the columns of `Playground.dataset()`.
@@ -55,35 +57,23 @@ SCENES = {  # not a message
         cloud(16, (31, 53_000), (11, 38_000)),
         cloud(16, (58, 57_000), (11, 38_000)),
     ),
-    "empty": scene(SQUARE, (5, 5), np.empty((0, 2))),
+    "empty": scene(SQUARE, (5, 5)),
 }
-
-
-class SceneFile(msgspec.Struct):
-    """What a kept scene's file holds, as JSON."""
-
-    axes: tuple[Axis, Axis]
-    points: list[tuple[tuple[float, float], Literal["A", "B", "C"]]]
-    star: tuple[float, float]
 
 
 def write_scene(scene: Scene, folder: Path) -> Path:
     """Write a scene under the first name that is not taken, and return its path."""
-    points = [*zip(scene.points.tolist(), np.take(CLASSES, scene.labels).tolist(), strict=True)]
     numbered = (folder / f"playground-{number}{SUFFIX}" for number in count(1))
     path = next(path for path in numbered if not path.exists())
     with path.open("xb") as file:
-        file.write(msgspec.json.encode(SceneFile(scene.axes, points, scene.star)))
+        file.write(msgspec.json.encode(scene))
     return path
 
 
 def read_scene(path: Path) -> Scene:
     try:
-        kept = msgspec.json.decode(path.read_text("utf-8-sig"), type=SceneFile)
+        return msgspec.json.decode(path.read_text("utf-8-sig"), type=Scene)
     except (OSError, ValueError) as error:
         raise ValueError(
             tr("{path} is missing or damaged. Choose a file that 'Keep scene' wrote.", path=path)
         ) from error
-    points = np.reshape([place for place, _ in kept.points], (-1, 2))
-    labels = np.array([CLASSES.index(label) for _, label in kept.points], dtype=int)
-    return Scene(kept.axes, points, labels, kept.star)
