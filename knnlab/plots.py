@@ -107,11 +107,6 @@ def class_style(number: int) -> dict[str, Any]:
     return {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number % len(MARKERS)]}
 
 
-def region_colours(n_classes: int) -> np.ndarray:
-    """Return a pale version of each class's colour, as rows of red, green and blue."""
-    return 0.75 + 0.25 * np.array([to_rgb(class_style(n)["color"]) for n in range(n_classes)])
-
-
 def legend_beside(ax: Axes, handles: list[Any], names: Any) -> None:
     """Put a legend where it hides no data."""
     # matplotlib skips a label that starts with an underscore, so such a one gets a space first.
@@ -120,21 +115,16 @@ def legend_beside(ax: Axes, handles: list[Any], names: Any) -> None:
     ax.legend(handles, labels, ncols=1 + (len(labels) - 1) // 14, **beside)
 
 
-def _two_features(X: Any) -> np.ndarray:
-    points = as_numbers(X, allow_missing=True).astype(float)
-    if points.shape[1] != 2:
-        raise ValueError(
-            tr("A plot has two axes, but X has {n} features. Pick two.", n=points.shape[1])
-        )
-    return points
-
-
 @styled
 def plot_points(
     X: Any, y: Any, query: Any = None, title: str = "", ax: Axes | None = None, legend: bool = True
 ) -> Axes:
     """Scatter two features, with a colour and a marker for each class, and a star for `query`."""
-    points = _two_features(X)
+    points = as_numbers(X, allow_missing=True).astype(float)
+    if points.shape[1] != 2:
+        raise ValueError(
+            tr("A plot has two axes, but X has {n} features. Pick two.", n=points.shape[1])
+        )
     classes, labels = encode_labels(y, len(points))
     ax = ax or plt.subplots()[1]
     (across, up), size = points.T, np.clip(6500 / len(points), 16, 90)
@@ -166,7 +156,8 @@ def plot_regions(
     grid = np.column_stack([across.ravel(), up.ravel()])
     verdicts = model.predict(pd.DataFrame(grid, columns=X.columns) if column_names(X) else grid)
     classes = pd.Index(encode_labels(y)[0], tupleize_cols=False)
-    picture = region_colours(len(classes))[classes.get_indexer(verdicts).reshape(across.shape)]
+    pale = 0.75 + 0.25 * np.array([to_rgb(class_style(n)["color"]) for n in range(len(classes))])
+    picture = pale[classes.get_indexer(verdicts).reshape(across.shape)]
     ax.imshow(picture, extent=(left, right, bottom, top), origin="lower", aspect=ax.get_aspect())
     return ax
 
