@@ -44,6 +44,7 @@ class Explorer:
         self.controls = {name: control for row in rows for name, control in row.items()}
         self.width, self.adjusting, self.failed = PANEL_WIDTH, False, False
         self.pointed: list[int] = []  # the rows under the pointer
+        self.ends: dict[str, int] = {}  # where each slider ended before `limit` first cut it
         self.chosen: dict[str, int] = {}  # where each slider stood before `limit` held it back
         with self.quietly():
             self.prepare("data")
@@ -106,11 +107,11 @@ class Explorer:
             self.adjusting = before
 
     def limit(self, name: str, most: int) -> None:
-        """End a slider at `most`. When there is room again, it goes back to the value chosen."""
+        """Cut a slider short at `most`. When there is room again, it goes back to where it was."""
         slider = self.controls[name]
         chosen = self.chosen.setdefault(name, slider.value)
-        slider.max = most
-        slider.value = min(chosen, most)
+        slider.max = min(most, self.ends.setdefault(name, slider.max))
+        slider.value = min(chosen, slider.max)
 
     def update(self, changed: str) -> None:
         """Follow a control. If its value can't be used, say why in place of the picture."""

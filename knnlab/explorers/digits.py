@@ -38,7 +38,6 @@ class DigitExplorer(Explorer):
         self.are_files = data.X.index.name == "file"
 
         first = {"k": controls.k_slider(k), "preprocess": controls.preprocess_menu(preprocess)}
-        first["k"].max = min(first["k"].max, fewest_training_rows(self.folds))
         second = {
             "image": controls.slider(tr("held out"), 0, 0, len(self.test) - 1),
             "previous": controls.button(tr("Previous mistake"), lambda: self.jump(-1)),
@@ -56,6 +55,7 @@ class DigitExplorer(Explorer):
         X, preprocessor = self.table.X, Preprocessor(controls.method(self["preprocess"]))
         self.known = preprocessor.fit_transform(X.iloc[self.train])
         self.queries = preprocessor.transform(X.iloc[self.test])
+        self.limit("k", fewest_training_rows(self.folds))
         ks = range(1, self.controls["k"].max + 1)
         self.result = self.table.cross_validated(ks, self.folds, preprocessor.method)
 

@@ -45,7 +45,6 @@ class FoldExplorer(Explorer):
             "scheme": controls.menu(tr("scheme"), controls.choices(SCHEMES)),
             "preprocess": controls.preprocess_menu(preprocess),
         }
-        self.most_k = first["k"].max
         super().__init__(first, second)
 
     def help(self) -> str:
@@ -54,12 +53,12 @@ class FoldExplorer(Explorer):
     def prepare(self, changed: str) -> None:
         if changed == "data":
             self.table = open_table(self["data"], MOST_ROWS)
-            self.limit("n_folds", min(MOST_FOLDS, self.table.most_folds))
+            self.limit("n_folds", self.table.most_folds)
         table = self.table
         self.controls["seed"].disabled = self["scheme"] == "consecutive"
         self.folds = table.folds(self["n_folds"], self["scheme"], self["seed"])
         self.places = np.column_stack([range(len(self.folds)), self.folds])
-        self.limit("k", min(self.most_k, fewest_training_rows(self.folds)))
+        self.limit("k", fewest_training_rows(self.folds))
         ks, preprocess = range(1, self.controls["k"].max + 1), controls.method(self["preprocess"])
         result = table.cross_validated(ks, self.folds, preprocess)
         self.correct, self.notes = result.correct, [*table.notes, *result.notes]

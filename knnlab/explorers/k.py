@@ -36,9 +36,8 @@ class KExplorer(StarExplorer):
             # Translators: the menu of the feature on the vertical axis.
             "up": controls.menu(tr("up")),
         }
-        slider = controls.k_slider(k)
-        self.most_k, self.asked = slider.max, {what["data"].value: (features, query)}
-        super().__init__(what, controls.distance_menus(preprocess), {"k": slider})
+        self.asked = {what["data"].value: (features, query)}
+        super().__init__(what, controls.distance_menus(preprocess), {"k": controls.k_slider(k)})
 
     def prepare(self, changed: str) -> None:
         query = self._open() if changed == "data" else None
@@ -60,8 +59,8 @@ class KExplorer(StarExplorer):
         """Open the chosen data set, and return the query that was asked for in it, if any."""
         self.table = table = open_table(self["data"], MOST_ROWS)
         self.folds = table.folds(10)
-        self.ks = range(1, min(self.most_k, fewest_training_rows(self.folds)) + 1)
-        self.limit("k", self.ks[-1])
+        self.limit("k", fewest_training_rows(self.folds))
+        self.ks = range(1, self.controls["k"].max + 1)
         features, query = self.asked.get(self["data"], (None, None))
         context = context_of(table.classes)
         columns = [(meaning(table.X.columns[n], context), n) for n in drawable(table.X)]

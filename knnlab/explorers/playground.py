@@ -47,7 +47,6 @@ class Playground(StarExplorer):
         adds = {tr("add {label}", label=CLASSES[label]): tool for tool, label in ADDS.items()}
         options = {tr("move"): "move", **adds, tr("relabel"): "relabel", tr("delete"): "delete"}
         tools = widgets.ToggleButtons(options=list(options.items()))
-        self.most_k = first["k"].max
         self.edited: dict[str, Plane] = {}  # each scene keeps its edits
         self.opened = ""  # the scene that `plane` belongs to
         self.held: int | None = None  # the row being dragged
@@ -196,7 +195,7 @@ class Playground(StarExplorer):
         rows, missing = [str(row) for row in range(len(points))], np.zeros(points.shape, bool)
         self.plane = replace(self.plane, points=points, labels=labels, rows=rows, missing=missing)
         self.edited[self["scene"]] = self.plane
-        self.limit("k", max(1, min(self.most_k, len(points))))
+        self.limit("k", max(1, len(points)))
         self._measure()
 
     def _measure(self) -> None:
@@ -210,7 +209,7 @@ class Playground(StarExplorer):
         plane, n_rows = self.plane, len(self.plane.points)
         if n_rows < 2:
             return {}
-        ks = range(1, min(self.most_k, n_rows - 1) + 1)
+        ks = range(1, min(self.controls["k"].max, n_rows - 1) + 1)
         settings = (self.space.preprocess, self["metric"], self["weights"])
         result = cross_validate(plane.points, plane.labels, ks, np.arange(n_rows), *settings)
         return {"held-out": Curve.of(tr("leave-one-out"), result.correct)}

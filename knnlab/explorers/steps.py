@@ -98,8 +98,6 @@ class StepExplorer(StarExplorer):
         self.plane, self.star = plane.with_query(point)
         self.space = ScaledPlane(self.plane, None, Rule(ties="first"))
         self.grid = self.space.queries(self.plane.places(np.ones((SIDE, SIDE), dtype=bool)))
-        slider = controls.k_slider(k)
-        slider.max = min(slider.max, len(plane.points))
 
         last = 3 * len(plane.points) + 3
         moment = controls.slider(tr("progress"), 0, 0, last)
@@ -112,7 +110,10 @@ class StepExplorer(StarExplorer):
             "next": controls.button(tr("Next"), lambda: setattr(moment, "value", moment.value + 1)),
             "player": widgets.Box([self.play]),
         }
-        super().__init__({"k": slider}, player)
+        super().__init__({"k": controls.k_slider(k)}, player)
+
+    def prepare(self, changed: str) -> None:
+        self.limit("k", len(self.plane.points))
 
     def look(self, sharp: bool) -> View:
         return self._view_at(self["moment"])
