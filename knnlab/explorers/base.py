@@ -35,22 +35,24 @@ class Picture(AnyWidget):
 
 
 class Explorer:
-    """Controls and events change the explorer, `look` turns it into a `View`, and that is drawn."""
+    """Controls and events change the explorer, and `make_view` gives the `View` to draw."""
 
-    quick: Collection[str] = ()  # the controls that need no `prepare`
+    quick_controls: Collection[str] = ()  # the controls that need no `prepare`
     keys: Collection[str] = ()
 
     def __init__(self, *rows: dict[str, Any]) -> None:
         self.controls = {name: control for row in rows for name, control in row.items()}
-        self.width, self.adjusting, self.failed = PANEL_WIDTH, False, False
+        self.width, self.adjusting = PANEL_WIDTH, False
+        self.failed = False  # whether an error stands in place of the picture
         self.pointed: list[int] = []  # the rows under the pointer
         self.ends: dict[str, int] = {}  # where each slider ended before `limit` first cut it
         self.chosen: dict[str, int] = {}  # where each slider stood before `limit` held it back
         with self.quietly():
             self.prepare("data")
-        self.view = self.look(sharp=True)
+        self.view = self.make_view(sharp=True)
         self.stale = False  # whether the view lags behind a change
-        self.saved, self.touched = True, False
+        self.saved = True  # whether the notebook holds the picture on show
+        self.ever_changed = False
 
         self.picture = Picture(keys_used=list(self.keys))
         self.picture.frame = draw("frame", self.help(), self.picture.model_id)
@@ -75,7 +77,7 @@ class Explorer:
     def prepare(self, changed: str) -> None:
         """Fit the other controls to the one that changed, and do the slow work."""
 
-    def look(self, sharp: bool) -> View:
+    def make_view(self, sharp: bool) -> View:
         """Return what to show. While things move, `sharp` is false and speed comes first."""
         raise NotImplementedError
 
@@ -89,7 +91,7 @@ class Explorer:
         """Return words about the rows pointed at."""
         return None
 
-    def still(self) -> View:
+    def view_to_save(self) -> View:
         """Return the view to save in the notebook."""
         return self.view
 
@@ -118,7 +120,7 @@ class Explorer:
         if self.adjusting:
             return
         self.chosen.pop(changed, None)
-        if changed not in self.quick:
+        if changed not in self.quick_controls:
             self.pointed, self.failed = [], False
             try:
                 with self.quietly():
@@ -136,7 +138,7 @@ class Explorer:
         try:
             with self.quietly():
                 for event in events:
-                    self._take(event)
+                    self._handle(event)
             if answer["resting"] and (self.stale or not self.saved):
                 self.sharpen()
                 self.picture.output, self.saved = self.saved_output(), True
@@ -145,7 +147,7 @@ class Explorer:
         finally:
             self.picture.send(answer, PADDING)
 
-    def _take(self, event: dict[str, Any]) -> None:
+    def _handle(self, event: dict[str, Any]) -> None:
         match event:
             case {"type": "resize", "width": width}:
                 self.width = min(width // 2 if width >= 2 * NARROWEST else max(width, 240), WIDEST)
@@ -162,9 +164,9 @@ class Explorer:
     def show(self, sharp: bool = False) -> None:
         """Send the browser the picture, worked out afresh if it is stale."""
         if self.stale and not self.failed:
-            self.view = self.look(sharp)
+            self.view = self.make_view(sharp)
         if self.stale:
-            self.stale, self.saved, self.touched = False, False, True
+            self.stale, self.saved, self.ever_changed = False, False, True
         tip = self.tip() if self.pointed else None
         self.picture.parts = {
             "picture": draw("picture", self.view, self.width, tip),
@@ -174,6 +176,7 @@ class Explorer:
         }
 
     def sharpen(self) -> None:
+        """Draw again with the finest regions, now that nothing is moving."""
         self.stale = True
         self.show(sharp=True)
 
@@ -187,7 +190,7 @@ class Explorer:
 
     def saved_output(self) -> dict[str, Any]:
         """Return the notebook output that stands in for the widget when there is no kernel."""
-        name, view = self.picture.model_id, self.still()
+        name, view = self.picture.model_id, self.view_to_save()
         data = {
             "text/html": draw("saved", view, self.settings(), name),
             "text/plain": "\n".join(filter(None, [view.headline, *view.findings])),

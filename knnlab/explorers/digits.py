@@ -26,7 +26,7 @@ MOST_VOTERS, MOST_FEATURES, MOST_CHARACTERS = 60, 40, 200  # that are shown
 
 
 class DigitExplorer(Explorer):
-    quick = ("k", "image")
+    quick_controls = ("k", "image")
 
     def __init__(self, data: str | Dataset, k: int, preprocess: str | None) -> None:
         data = as_dataset(data)
@@ -59,7 +59,7 @@ class DigitExplorer(Explorer):
         ks = range(1, self.controls["k"].max + 1)
         self.result = self.table.cross_validated(ks, self.folds, preprocessor.method)
 
-    def look(self, sharp: bool) -> View:
+    def make_view(self, sharp: bool) -> View:
         table, k, image = self.table, self["k"], self["image"]
         self.mistakes = np.flatnonzero(~self.result.correct[self.test, k - 1])
         self.controls["previous"].disabled = self.controls["next"].disabled = not self.mistakes.size
@@ -99,7 +99,7 @@ class DigitExplorer(Explorer):
             findings.append(tr("These rows are not images, so their values are shown."))
         else:
             images = self.images
-            view.tiles = [
+            view.thumbnails = [
                 Thumbnail(images[n], table.labels[n], self._caption_lines(n, shown[n]))
                 for n in shown
             ]

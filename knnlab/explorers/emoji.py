@@ -17,7 +17,7 @@ from knnlab.voting import Rule
 
 
 class EmojiExplorer(Explorer):
-    quick = ("k",)
+    quick_controls = ("k",)
 
     def __init__(self, query: str, k: int) -> None:
         self.emoji = emoji = load_emoji()
@@ -58,7 +58,7 @@ class EmojiExplorer(Explorer):
         rows = self.embeddings[trained_in][self.training.index]
         self.features[tr("embedding")] = rows, self.embeddings[asked_in][query]
 
-    def look(self, sharp: bool) -> View:
+    def make_view(self, sharp: bool) -> View:
         emoji = self.emoji.loc[self["query"]]
         headline = tr(
             "The neighbours of {emoji} {name}, whose group is {group}",

@@ -31,7 +31,7 @@ HEADLINES = {
 
 
 class FoldExplorer(Explorer):
-    quick = ("k",)
+    quick_controls = ("k",)
     keys = ("n", "p")
 
     def __init__(self, data: str | Dataset, k: int, preprocess: str | None) -> None:
@@ -63,7 +63,7 @@ class FoldExplorer(Explorer):
         result = table.cross_validated(ks, self.folds, preprocess)
         self.correct, self.notes = result.correct, [*table.notes, *result.notes]
 
-    def look(self, sharp: bool) -> View:
+    def make_view(self, sharp: bool) -> View:
         table, folds, correct = self.table, self.folds, self.correct[:, self["k"] - 1]
         n_rows, n_folds, sizes = len(folds), self["n_folds"], np.bincount(folds)
         up = Axis(tr("fold"), n_folds - 0.5, -0.5, "categories", [str(n) for n in range(n_folds)])

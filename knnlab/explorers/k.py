@@ -24,7 +24,7 @@ MOST_ROWS = 2000
 
 
 class KExplorer(StarExplorer):
-    quick = ("k",)
+    quick_controls = ("k",)
 
     def __init__(
         self, data: str | Dataset, k: int, features: Any, preprocess: str | None, query: Any
@@ -36,7 +36,7 @@ class KExplorer(StarExplorer):
             # Translators: the menu of the feature on the vertical axis.
             "up": controls.menu(tr("up")),
         }
-        self.asked = {what["data"].value: (features, query)}
+        self.arguments = {what["data"].value: (features, query)}
         super().__init__(what, controls.distance_menus(preprocess), {"k": controls.k_slider(k)})
 
     def prepare(self, changed: str) -> None:
@@ -48,7 +48,7 @@ class KExplorer(StarExplorer):
         self.space = ScaledPlane(self.plane, controls.method(self["preprocess"]), rule)
         self._score()
 
-    def look(self, sharp: bool) -> View:
+    def make_view(self, sharp: bool) -> View:
         return regions_view(self.space, self.curves, self.notes, self.star, self["k"], sharp)
 
     def record(self) -> dict[str, Any]:
@@ -61,7 +61,7 @@ class KExplorer(StarExplorer):
         self.folds = table.folds(10)
         self.limit("k", fewest_training_rows(self.folds))
         self.ks = range(1, self.controls["k"].max + 1)
-        features, query = self.asked.get(self["data"], (None, None))
+        features, query = self.arguments.get(self["data"], (None, None))
         context = context_of(table.classes)
         columns = [(meaning(table.X.columns[n], context), n) for n in drawable(table.X)]
         across, up = self.controls["across"], self.controls["up"]

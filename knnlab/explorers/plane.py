@@ -177,7 +177,7 @@ class Plane:
 
     def with_query(self, query: Any) -> tuple["Plane", np.ndarray]:
         """Return the plane, widened if it must be, and the query's place. None: among the rows."""
-        place = self.rounded(np.quantile(self.points, 0.25, axis=0))  # clear of the crowd
+        place = self.rounded(np.quantile(self.points, 0.25, axis=0))  # off the crowded middle
         if query is None:
             return self, place
         if isinstance(query, pd.Series | pd.DataFrame | dict):
@@ -189,7 +189,7 @@ class Plane:
                 tr("The query needs one value for each feature drawn: {names}.", names=names)
             )
         for position, (axis, value) in enumerate(zip(self.features, values, strict=True)):
-            if pd.isna(value):  # it is filled as one more row's would be
+            if pd.isna(value):  # fill it as a missing value in the table is filled
                 column = pd.DataFrame(self.values_at(self.points))[position]
                 place[position] = along_axis(column.reindex(range(len(column) + 1)))[1][-1]
             elif axis.names:

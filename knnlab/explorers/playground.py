@@ -27,7 +27,7 @@ DELETE_KEYS = ("Delete", "Backspace")
 
 
 class Playground(StarExplorer):
-    quick = ("k", "tool")
+    quick_controls = ("k", "tool")
     keys = (*StarExplorer.keys, "s", *LABEL_KEYS, *DELETE_KEYS)
     curves: dict[str, Curve] | None
 
@@ -101,7 +101,7 @@ class Playground(StarExplorer):
             self._set_rows(np.reshape(rounded, (-1, 2)), self.plane.labels)
         self._measure()
 
-    def look(self, sharp: bool) -> View:
+    def make_view(self, sharp: bool) -> View:
         plane = self.plane.worded()
         if not len(plane.points):
             panel = Panel(plane.axes[0], plane.axes[1], {"star": Dots(self.star[None], 22, "*")})
@@ -109,7 +109,7 @@ class Playground(StarExplorer):
                 star_is_at(plane.in_words(self.star)), tr("Choose 'add A' and click, or press a.")
             )
             return View(tr("There are no points to vote"), CLASSES, [advice], [panel])
-        if self.curves is None:  # put off until now, since one answer may cover many changes
+        if self.curves is None:  # put off until now, since one redraw may follow many changes
             self.curves = self._leave_one_out()
         counts = np.bincount(plane.labels, minlength=len(CLASSES))
         sizes = with_commas(f"{name} {count}" for name, count in zip(CLASSES, counts, strict=True))

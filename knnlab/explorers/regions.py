@@ -95,8 +95,8 @@ def curves_panel(curves: dict[str, Curve], k: int) -> Panel:
     across = Axis(tr("k (neighbours)"), 0.5, max(ks[-1], k) + 0.5, "integers")
     up = Axis(tr("accuracy"), max(-0.01, heights.min() - 0.04), 1.01)
     marks: dict[str, Mark] = {"chosen-k": upright_line(up, k)}
-    for look, scores in zip(curves, heights, strict=True):
-        marks[look] = Lines(np.column_stack([ks, scores])[None], 2.5)
+    for mark, scores in zip(curves, heights, strict=True):
+        marks[mark] = Lines(np.column_stack([ks, scores])[None], 2.5)
     if k in ks:
         marks["scores"] = Dots(np.array([(k, score) for score in heights[:, k - 1]]), 7)
-    return Panel(across, up, marks, key={look: curve.name for look, curve in curves.items()})
+    return Panel(across, up, marks, key={mark: curve.name for mark, curve in curves.items()})

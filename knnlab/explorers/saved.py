@@ -49,7 +49,7 @@ def frames(text: str) -> str:
     parts["axes"] = [Axis(*axis) for axis in parts["axes"]]
     parts |= {name: np.array(parts[name]) for name in ("points", "labels", "missing")}
     space = ScaledPlane(Plane(**parts), record["preprocess"], Rule(**record["rule"]))
-    curves = {look: Curve(*curve) for look, curve in record["curves"].items()}
+    curves = {mark: Curve(*curve) for mark, curve in record["curves"].items()}
     star, most_k = np.array(record["star"]), min(len(curves["held-out"].scores), LARGEST_K)
     views = [regions_view(space, curves, record["notes"], star, k + 1) for k in range(most_k)]
     return draw("frames", views, record["k"], record["settings"])

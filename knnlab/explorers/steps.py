@@ -90,7 +90,7 @@ def k_best(distances: np.ndarray, k: int, names: Sequence[str]) -> Iterator[Mome
 
 
 class StepExplorer(StarExplorer):
-    quick = ("moment", "k")
+    quick_controls = ("moment", "k")
 
     def __init__(self, data: str | Dataset, point: Any, k: int, features: Any) -> None:
         self.table = open_table(data, MOST_ROWS)
@@ -115,12 +115,12 @@ class StepExplorer(StarExplorer):
     def prepare(self, changed: str) -> None:
         self.limit("k", len(self.plane.points))
 
-    def look(self, sharp: bool) -> View:
+    def make_view(self, sharp: bool) -> View:
         return self._view_at(self["moment"])
 
-    def still(self) -> View:
-        """Step 1 shows little, so an untouched explorer saves the last change to the k best."""
-        if self.touched:
+    def view_to_save(self) -> View:
+        """Step 1 shows little, so an unused explorer saves the last change to the k best."""
+        if self.ever_changed:
             return self.view
         best = [moment.best for moment in self.moments]
         return self._view_at(best.index(best[-1]))
@@ -128,8 +128,8 @@ class StepExplorer(StarExplorer):
     def _view_at(self, position: int) -> View:
         plane, k, distances = self.plane.worded(), self["k"], self.space.distances(self.star)
         vote, fair = self.space.vote(self.star, k), self.space.vote(self.star, k, Rule())
-        story = list(k_best(distances, k, plane.rows))
-        self.moments = [*story, story[-1]._replace(step=6), story[-1]._replace(step=7)]
+        search = list(k_best(distances, k, plane.rows))
+        self.moments = [*search, search[-1]._replace(step=6), search[-1]._replace(step=7)]
         moment = self.moments[position]
         if moment.step == 6:
             counted = listed([plane.classes[label] for label in vote.voters["label"]])

@@ -90,7 +90,7 @@ class View:
     classes: Sequence[str] = ()
     findings: Sequence[str] = ()
     panels: Sequence[Panel] = ()
-    tiles: Sequence[Thumbnail] = ()
+    thumbnails: Sequence[Thumbnail] = ()
     table: Sequence[Sequence[str]] = ()  # headings first
 
 

@@ -19,7 +19,7 @@ from knnlab.messages import tr
 from knnlab.questions import LESSONS, QUIZ_METADATA
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
-PASSING = "knnlab-passing"  # in the metadata of an output that is no part of the work
+PASSING = "knnlab-passing"  # in the metadata of a temporary output, which exports leave out
 NBVAL_COMMENT = re.compile(r"^[ \t]*# *NBVAL_\w+.*\n?|[ \t]+# *NBVAL_\w+ *$", re.MULTILINE)
 PROGRESS_BAR = re.compile(r"\[[\d:]+(<[\d:?]+)?, +[\d.?]+ ?(\w+/s|s/\w+)[^\]]*\]")  # tqdm's times
 PROGRESS_WIDGET = re.compile(rf"Progress\(|{PROGRESS_BAR.pattern}")
@@ -92,17 +92,21 @@ def _shown_outputs(outputs: list[NotebookNode], renderer: Renderer) -> Iterator[
             yield _text("".join(output.text for output in run))
             continue
         for output in run:
-            if held := _held(output.get("data", {}).get(WIDGET, {}).get("model_id"), renderer):
-                yield from _shown_outputs(held, renderer)
+            if captured := _captured(
+                output.get("data", {}).get(WIDGET, {}).get("model_id"), renderer
+            ):
+                yield from _shown_outputs(captured, renderer)
             else:
                 yield _shown_output(output, renderer)
 
 
-def _held(model: str | None, renderer: Renderer) -> list[NotebookNode]:
+def _captured(model: str | None, renderer: Renderer) -> list[NotebookNode]:
     """Return the outputs that a widget and those inside it had captured."""
     state = renderer.widgets.get(model, {}).get("state", {})
     inside = [child.removeprefix("IPY_MODEL_") for child in state.get("children", [])]
-    return state.get("outputs", []) + [held for child in inside for held in _held(child, renderer)]
+    return state.get("outputs", []) + [
+        captured for child in inside for captured in _captured(child, renderer)
+    ]
 
 
 def _shown_output(output: NotebookNode, renderer: Renderer) -> Markup | None:

@@ -26,7 +26,7 @@ PICTURES = {
     ".bmp": "image/bmp",
     ".svg": "image/svg+xml",
 }
-# The page's security policy stops scripts and downloads. These would leave holes, or lead away.
+# Elements that are left out: the page's security policy would block them, or they could redirect it.
 UNSEEN = ["script", "link", "meta", "base"]
 PLAYERS = ["iframe", "object", "embed", "audio", "video"]
 LINKS = ("#", "http://", "https://", "mailto:")

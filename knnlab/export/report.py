@@ -42,7 +42,7 @@ def _running_notebook(shell: Any, named: str | Path | None) -> Path:
         folders.add(Path(named).resolve().parent)
     if "cellId" in shell.get_parent().get("metadata", {}):  # an editor sent this cell
         return _saved_from_now_on(folders)
-    return _holding(shell.history_manager.input_hist_raw, folders)
+    return _notebook_with(shell.history_manager.input_hist_raw, folders)
 
 
 def _notebooks(folders: set[Path]) -> list[Path]:
@@ -89,7 +89,7 @@ def _has_mark(path: Path, mark: str) -> bool:
         return False
 
 
-def _holding(history: list[str], folders: set[Path]) -> Path:
+def _notebook_with(history: list[str], folders: set[Path]) -> Path:
     """Return the one notebook that has all the code run so far. No editor is there to ask."""
     run = {code.strip() for code in history if code.strip()}
     matches = [path for path in _notebooks(folders) if run <= _code_in(path)]

@@ -1,6 +1,6 @@
 """What web/quiz.js is given, as plain data: a lesson's topics, its words, and cards.
 
-A card is one question. Its front is shown at once, and its back when she has answered.
+A card is one question. Its front is shown at once, and its back when it has been answered.
 """
 
 from base64 import b64encode

@@ -109,7 +109,7 @@ def test_digits_show_the_nearest_images_and_jump_round_the_mistakes():
     move(explorer, k=3, image=17)
     row = np.flatnonzero(held_out)[17]
     nearest = np.flatnonzero(~held_out)[peer.kneighbors(X[[row]], 3)[1][0]]
-    for tile, shown in zip(explorer.view.tiles, [row, *nearest], strict=True):
+    for tile, shown in zip(explorer.view.thumbnails, [row, *nearest], strict=True):
         assert tile.ink.ravel() == pytest.approx(X[shown] / 16)
         assert tile.caption[:2] == [str(y[shown]), f"row {shown}"]
 
