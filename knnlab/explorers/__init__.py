@@ -54,7 +54,7 @@ def explore_playground(scene: str | Path = "outlier", k: int = 1) -> Playground:
 def explore_steps(
     data: str | Dataset = "ten_points", point: Any = None, k: int = 3, features: Any = None
 ) -> StepExplorer:
-    """Play the lab report's seven steps. `point` has a value for each of the two `features`."""
+    """Play lesson 2's seven steps. `point` has a value for each of the two `features`."""
     return StepExplorer(data, point, k, features)
 
 

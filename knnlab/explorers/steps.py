@@ -1,4 +1,4 @@
-"""The lab report's seven steps, one at a time."""
+"""The seven steps of kNN, as lesson 2 gives them, one at a time."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple

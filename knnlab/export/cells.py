@@ -92,9 +92,8 @@ def _shown_outputs(outputs: list[NotebookNode], renderer: Renderer) -> Iterator[
             yield _text("".join(output.text for output in run))
             continue
         for output in run:
-            if captured := _captured(
-                output.get("data", {}).get(WIDGET, {}).get("model_id"), renderer
-            ):
+            model = output.get("data", {}).get(WIDGET, {}).get("model_id")
+            if captured := _captured(model, renderer):
                 yield from _shown_outputs(captured, renderer)
             else:
                 yield _shown_output(output, renderer)
@@ -104,16 +103,14 @@ def _captured(model: str | None, renderer: Renderer) -> list[NotebookNode]:
     """Return the outputs that a widget and those inside it had captured."""
     state = renderer.widgets.get(model, {}).get("state", {})
     inside = [child.removeprefix("IPY_MODEL_") for child in state.get("children", [])]
-    return state.get("outputs", []) + [
-        captured for child in inside for captured in _captured(child, renderer)
-    ]
+    theirs = [output for child in inside for output in _captured(child, renderer)]
+    return state.get("outputs", []) + theirs
 
 
 def _shown_output(output: NotebookNode, renderer: Renderer) -> Markup | None:
     if output.output_type == "error":
-        return PRINTED.format(
-            "output error", ANSI.sub("", f"{output.ename}: {output.evalue}")
-        )  # not a message
+        error = ANSI.sub("", f"{output.ename}: {output.evalue}")
+        return PRINTED.format("output error", error)  # not a message
     if PASSING in output.metadata or QUIZ_METADATA in output.metadata:
         return None
     if output.metadata:

@@ -26,7 +26,7 @@ PICTURES = {
     ".bmp": "image/bmp",
     ".svg": "image/svg+xml",
 }
-# Elements that are left out: the page's security policy would block them, or they could redirect it.
+# Elements that are left out, since the page's security policy blocks them or they can redirect.
 UNSEEN = ["script", "link", "meta", "base"]
 PLAYERS = ["iframe", "object", "embed", "audio", "video"]
 LINKS = ("#", "http://", "https://", "mailto:")
