@@ -17,6 +17,7 @@ from knnlab.explorers.words import labelled
 from knnlab.messages import sentences, tr, with_commas
 
 METADATA = "knnlab_explorer"  # the key that marks an explorer's outputs in a notebook
+REST = {"type": "rest"}  # the event that the browser sends when nothing has changed for a while
 REACH = 10  # pixels, within which the pointer is on a row
 # Jupyter's server leaves Nagle's algorithm on, so a small reply waits 40 ms for the browser to
 # acknowledge the "busy" before it. A reply that fills a loopback packet is sent at once.
@@ -134,7 +135,7 @@ class Explorer:
 
     def receive(self, events: list[dict[str, Any]]) -> None:
         """Take the browser's events, draw once, and answer so that it may send more."""
-        answer = {"resting": {"type": "rest"} in events}
+        answer = {"resting": REST in events}
         try:
             with self.quietly():
                 for event in events:

@@ -7,6 +7,7 @@ import numpy as np
 from knnlab.datasets import Dataset
 from knnlab.datasets.names import context_of, meaning
 from knnlab.explorers import controls
+from knnlab.explorers.base import REST
 from knnlab.explorers.plane import NO_FEATURE, Plane, chosen_features, drawable
 from knnlab.explorers.regions import Curve, regions_view
 from knnlab.explorers.saved import k_record
@@ -50,6 +51,11 @@ class KExplorer(StarExplorer):
 
     def make_view(self, sharp: bool) -> View:
         return regions_view(self.space, self.curves, self.notes, self.star, self["k"], sharp)
+
+    def receive(self, events: list[dict[str, Any]]) -> None:
+        super().receive(events)
+        if REST in events and not self.failed:  # use the pause to get ready for the k slider
+            self.space.start_grids(self.ks)
 
     def record(self) -> dict[str, Any]:
         settings = with_commas(self.menus())

@@ -43,22 +43,26 @@ class ScaledPlane:
         """Return the vote at a place. Its labels are positions in the plane's `classes`."""
         return explain(self.known, self.plane.labels, self.queries([place]), k, rule or self.rule)
 
+    def start_grids(self, ks: Sequence[int]) -> None:
+        """Search the coarsest grid, once for all these values of k that have none yet."""
+        if ks := [k for k in ks if k not in self.grids]:
+            winners = self._winners(np.ones((COARSEST, COARSEST), dtype=bool), ks)
+            self.grids.update(zip(ks, winners.reshape(-1, COARSEST, COARSEST), strict=True))
+
     def regions(self, k: int, sharp: bool) -> np.ndarray:
         """Return the winning class at each point of a grid, lowest line first.
 
         A fine grid is too slow to search whole. So a coarse one is searched, and then only the
         cells that hold a border or a row are halved, for as long as that is quick.
         """
-        if k not in self.grids:
-            whole = np.ones((COARSEST, COARSEST), dtype=bool)
-            self.grids[k] = self._winners(whole, k).reshape(whole.shape)
+        self.start_grids([k])
         grid = self.grids[k]
         while len(grid) < FINEST:
             unsure = self._unsure(grid)
             if unsure.sum() * (k + 5) > (SHARP if sharp else QUICK):
                 break
             grid = grid.repeat(2, axis=0).repeat(2, axis=1)[:-1, :-1]
-            grid[unsure] = self._winners(unsure, k)
+            grid[unsure] = self._winners(unsure, [k])[0]
         self.grids[k] = grid
         return grid
 
@@ -80,8 +84,8 @@ class ScaledPlane:
         unsure[::2, ::2] = False
         return unsure
 
-    def _winners(self, wanted: np.ndarray, k: int) -> np.ndarray:
+    def _winners(self, wanted: np.ndarray, ks: Sequence[int]) -> np.ndarray:
         queries = self.queries(self.plane.places(wanted))
         # A few bins make nearly all the grid's points copies.
         search = verdicts_on_copies if self.preprocess == "discretize" else verdicts
-        return search(self.known, self.plane.labels, queries, [k], self.rule)[:, 0].astype(np.int16)
+        return search(self.known, self.plane.labels, queries, ks, self.rule).T.astype(np.int16)
