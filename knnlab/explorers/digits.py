@@ -26,7 +26,7 @@ MOST_VOTERS, MOST_FEATURES, MOST_CHARACTERS = 60, 40, 200  # that are shown
 
 
 class DigitExplorer(Explorer):
-    quick = ("k", "image")
+    quick_controls = ("k", "image")
 
     def __init__(self, data: str | Dataset, k: int, preprocess: str | None) -> None:
         data = as_dataset(data)
@@ -38,7 +38,6 @@ class DigitExplorer(Explorer):
         self.are_files = data.X.index.name == "file"
 
         first = {"k": controls.k_slider(k), "preprocess": controls.preprocess_menu(preprocess)}
-        first["k"].max = min(first["k"].max, fewest_training_rows(self.folds))
         second = {
             "image": controls.slider(tr("held out"), 0, 0, len(self.test) - 1),
             "previous": controls.button(tr("Previous mistake"), lambda: self.jump(-1)),
@@ -56,10 +55,11 @@ class DigitExplorer(Explorer):
         X, preprocessor = self.table.X, Preprocessor(controls.method(self["preprocess"]))
         self.known = preprocessor.fit_transform(X.iloc[self.train])
         self.queries = preprocessor.transform(X.iloc[self.test])
+        self.limit("k", fewest_training_rows(self.folds))
         ks = range(1, self.controls["k"].max + 1)
         self.result = self.table.cross_validated(ks, self.folds, preprocessor.method)
 
-    def look(self, sharp: bool) -> View:
+    def make_view(self, sharp: bool) -> View:
         table, k, image = self.table, self["k"], self["image"]
         self.mistakes = np.flatnonzero(~self.result.correct[self.test, k - 1])
         self.controls["previous"].disabled = self.controls["next"].disabled = not self.mistakes.size
@@ -99,7 +99,7 @@ class DigitExplorer(Explorer):
             findings.append(tr("These rows are not images, so their values are shown."))
         else:
             images = self.images
-            view.tiles = [
+            view.thumbnails = [
                 Thumbnail(images[n], table.labels[n], self._caption_lines(n, shown[n]))
                 for n in shown
             ]

@@ -27,7 +27,7 @@ DELETE_KEYS = ("Delete", "Backspace")
 
 
 class Playground(StarExplorer):
-    quick = ("k", "tool")
+    quick_controls = ("k", "tool")
     keys = (*StarExplorer.keys, "s", *LABEL_KEYS, *DELETE_KEYS)
     curves: dict[str, Curve] | None
 
@@ -47,7 +47,6 @@ class Playground(StarExplorer):
         adds = {tr("add {label}", label=CLASSES[label]): tool for tool, label in ADDS.items()}
         options = {tr("move"): "move", **adds, tr("relabel"): "relabel", tr("delete"): "delete"}
         tools = widgets.ToggleButtons(options=list(options.items()))
-        self.most_k = first["k"].max
         self.edited: dict[str, Plane] = {}  # each scene keeps its edits
         self.opened = ""  # the scene that `plane` belongs to
         self.held: int | None = None  # the row being dragged
@@ -76,9 +75,9 @@ class Playground(StarExplorer):
     def keep(self) -> None:
         """Write the points and ★ to a new file, and choose that file in the scene menu."""
         plane, menu = self.plane, self.controls["scene"]
-        scene = Scene(
-            (plane.axes[0], plane.axes[1]), plane.points, plane.labels, self.star.tolist()
-        )
+        labels = [CLASSES[label] for label in plane.labels]
+        points = list(zip(plane.points.tolist(), labels, strict=True))
+        scene = Scene((plane.axes[0], plane.axes[1]), points, self.star.tolist())
         try:
             name = write_scene(scene, self.folder).name
         except OSError as error:
@@ -92,15 +91,17 @@ class Playground(StarExplorer):
 
     def prepare(self, changed: str) -> None:
         if (name := self["scene"]) != self.opened:
-            axes, points, labels, star = SCENES.get(name) or read_scene(self.folder / name)
-            start = Plane(axes, 2, points, labels, CLASSES, [], np.empty(0))
+            scene = SCENES.get(name) or read_scene(self.folder / name)
+            points = np.array([place for place, _ in scene.points])
+            labels = np.array([CLASSES.index(label) for _, label in scene.points], dtype=int)
+            start = Plane(scene.axes, 2, points, labels, CLASSES, [], np.empty(0))
             self.plane, self.opened = self.edited.get(name, start), name
-            self.star, self.held = np.array(star, dtype=float), None
-            tidy = [self.plane.rounded(point) for point in self.plane.points]
-            self._set_rows(np.reshape(tidy, (-1, 2)), self.plane.labels)
+            self.star, self.held = np.array(scene.star, dtype=float), None
+            rounded = [self.plane.rounded(point) for point in self.plane.points]
+            self._set_rows(np.reshape(rounded, (-1, 2)), self.plane.labels)
         self._measure()
 
-    def look(self, sharp: bool) -> View:
+    def make_view(self, sharp: bool) -> View:
         plane = self.plane.worded()
         if not len(plane.points):
             panel = Panel(plane.axes[0], plane.axes[1], {"star": Dots(self.star[None], 22, "*")})
@@ -108,7 +109,7 @@ class Playground(StarExplorer):
                 star_is_at(plane.in_words(self.star)), tr("Choose 'add A' and click, or press a.")
             )
             return View(tr("There are no points to vote"), CLASSES, [advice], [panel])
-        if self.curves is None:  # put off until now, since one answer may cover many changes
+        if self.curves is None:  # put off until now, since one redraw may follow many changes
             self.curves = self._leave_one_out()
         counts = np.bincount(plane.labels, minlength=len(CLASSES))
         sizes = with_commas(f"{name} {count}" for name, count in zip(CLASSES, counts, strict=True))
@@ -194,7 +195,7 @@ class Playground(StarExplorer):
         rows, missing = [str(row) for row in range(len(points))], np.zeros(points.shape, bool)
         self.plane = replace(self.plane, points=points, labels=labels, rows=rows, missing=missing)
         self.edited[self["scene"]] = self.plane
-        self.limit("k", max(1, min(self.most_k, len(points))))
+        self.limit("k", max(1, len(points)))
         self._measure()
 
     def _measure(self) -> None:
@@ -208,7 +209,7 @@ class Playground(StarExplorer):
         plane, n_rows = self.plane, len(self.plane.points)
         if n_rows < 2:
             return {}
-        ks = range(1, min(self.most_k, n_rows - 1) + 1)
+        ks = range(1, min(self.controls["k"].max, n_rows - 1) + 1)
         settings = (self.space.preprocess, self["metric"], self["weights"])
         result = cross_validate(plane.points, plane.labels, ks, np.arange(n_rows), *settings)
         return {"held-out": Curve.of(tr("leave-one-out"), result.correct)}

@@ -17,6 +17,14 @@ COARSEST, FINEST = 49, 385  # points along each side of the grid
 QUICK, SHARP = 45_000, 600_000  # the most neighbours that one halving may search for
 
 
+def verdicts_on_copies(
+    known: np.ndarray, labels: np.ndarray, queries: np.ndarray, ks: Sequence[int], rule: Rule
+) -> np.ndarray:
+    """Return the winning classes by query and k, with one vote for all the copies of a query."""
+    distinct, position = np.unique(queries, axis=0, return_inverse=True)
+    return verdicts(known, labels, distinct, ks, rule)[position.ravel()]
+
+
 class ScaledPlane:
     def __init__(self, plane: Plane, preprocess: str | None, rule: Rule) -> None:
         self.plane, self.preprocess, self.rule = plane, preprocess, rule
@@ -36,9 +44,10 @@ class ScaledPlane:
         return explain(self.known, self.plane.labels, self.queries([place]), k, rule or self.rule)
 
     def start_grids(self, ks: Sequence[int]) -> None:
-        """Search the coarsest grid, once for all these values of k."""
-        winners = self._winners(np.ones((COARSEST, COARSEST), dtype=bool), ks)
-        self.grids.update(zip(ks, winners.reshape(-1, COARSEST, COARSEST), strict=True))
+        """Search the coarsest grid, once for all these values of k that have none yet."""
+        if ks := [k for k in ks if k not in self.grids]:
+            winners = self._winners(np.ones((COARSEST, COARSEST), dtype=bool), ks)
+            self.grids.update(zip(ks, winners.reshape(-1, COARSEST, COARSEST), strict=True))
 
     def regions(self, k: int, sharp: bool) -> np.ndarray:
         """Return the winning class at each point of a grid, lowest line first.
@@ -46,8 +55,7 @@ class ScaledPlane:
         A fine grid is too slow to search whole. So a coarse one is searched, and then only the
         cells that hold a border or a row are halved, for as long as that is quick.
         """
-        if k not in self.grids:
-            self.start_grids([k])
+        self.start_grids([k])
         grid = self.grids[k]
         while len(grid) < FINEST:
             unsure = self._unsure(grid)
@@ -76,12 +84,8 @@ class ScaledPlane:
         unsure[::2, ::2] = False
         return unsure
 
-    def verdicts(self, queries: np.ndarray, ks: Sequence[int]) -> np.ndarray:
-        """Return the winning classes, with a line for each query and a column for each k."""
-        same_as = np.arange(len(queries))
-        if self.preprocess == "discretize":  # a few bins make nearly all queries copies
-            queries, same_as = np.unique(queries, axis=0, return_inverse=True)
-        return verdicts(self.known, self.plane.labels, queries, ks, self.rule)[same_as.ravel()]
-
     def _winners(self, wanted: np.ndarray, ks: Sequence[int]) -> np.ndarray:
-        return self.verdicts(self.queries(self.plane.places(wanted)), ks).T.astype(np.int16)
+        queries = self.queries(self.plane.places(wanted))
+        # A few bins make nearly all the grid's points copies.
+        search = verdicts_on_copies if self.preprocess == "discretize" else verdicts
+        return search(self.known, self.plane.labels, queries, ks, self.rule).T.astype(np.int16)

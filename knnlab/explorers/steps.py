@@ -1,4 +1,4 @@
-"""The lab report's seven steps, one at a time."""
+"""The seven steps of kNN, as lesson 2 gives them, one at a time."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -90,7 +90,7 @@ def k_best(distances: np.ndarray, k: int, names: Sequence[str]) -> Iterator[Mome
 
 
 class StepExplorer(StarExplorer):
-    quick = ("moment", "k")
+    quick_controls = ("moment", "k")
 
     def __init__(self, data: str | Dataset, point: Any, k: int, features: Any) -> None:
         self.table = open_table(data, MOST_ROWS)
@@ -98,8 +98,6 @@ class StepExplorer(StarExplorer):
         self.plane, self.star = plane.with_query(point)
         self.space = ScaledPlane(self.plane, None, Rule(ties="first"))
         self.grid = self.space.queries(self.plane.places(np.ones((SIDE, SIDE), dtype=bool)))
-        slider = controls.k_slider(k)
-        slider.max = min(slider.max, len(plane.points))
 
         last = 3 * len(plane.points) + 3
         moment = controls.slider(tr("progress"), 0, 0, last)
@@ -112,14 +110,17 @@ class StepExplorer(StarExplorer):
             "next": controls.button(tr("Next"), lambda: setattr(moment, "value", moment.value + 1)),
             "player": widgets.Box([self.play]),
         }
-        super().__init__({"k": slider}, player)
+        super().__init__({"k": controls.k_slider(k)}, player)
 
-    def look(self, sharp: bool) -> View:
+    def prepare(self, changed: str) -> None:
+        self.limit("k", len(self.plane.points))
+
+    def make_view(self, sharp: bool) -> View:
         return self._view_at(self["moment"])
 
-    def still(self) -> View:
-        """Step 1 shows little, so an untouched explorer saves the last change to the k best."""
-        if self.touched:
+    def view_to_save(self) -> View:
+        """Step 1 shows little, so an unused explorer saves the last change to the k best."""
+        if self.ever_changed:
             return self.view
         best = [moment.best for moment in self.moments]
         return self._view_at(best.index(best[-1]))
@@ -127,8 +128,8 @@ class StepExplorer(StarExplorer):
     def _view_at(self, position: int) -> View:
         plane, k, distances = self.plane.worded(), self["k"], self.space.distances(self.star)
         vote, fair = self.space.vote(self.star, k), self.space.vote(self.star, k, Rule())
-        story = list(k_best(distances, k, plane.rows))
-        self.moments = [*story, story[-1]._replace(step=6), story[-1]._replace(step=7)]
+        search = list(k_best(distances, k, plane.rows))
+        self.moments = [*search, search[-1]._replace(step=6), search[-1]._replace(step=7)]
         moment = self.moments[position]
         if moment.step == 6:
             counted = listed([plane.classes[label] for label in vote.voters["label"]])

@@ -26,7 +26,7 @@ PICTURES = {
     ".bmp": "image/bmp",
     ".svg": "image/svg+xml",
 }
-# The page's security policy stops scripts and downloads. These would leave holes, or lead away.
+# Elements that are left out, since the page's security policy blocks them or they can redirect.
 UNSEEN = ["script", "link", "meta", "base"]
 PLAYERS = ["iframe", "object", "embed", "audio", "video"]
 LINKS = ("#", "http://", "https://", "mailto:")
