@@ -8,6 +8,7 @@ from filelock import FileLock
 from IPython import get_ipython
 
 from knnlab.messages import tr
+from knnlab.messages.language import languages
 
 FILE = "quiz-progress.json"
 PATIENCE = 2  # seconds to wait for another notebook to finish writing
@@ -15,11 +16,13 @@ UNUSABLE = (OSError, UnicodeError, msgspec.DecodeError, NotImplementedError)  # 
 
 
 class Progress:
-    """The file beside the notebooks. What can't be written there is kept, and tried again."""
+    """The file in her course's folder. What can't be written there is kept, and tried again."""
 
     def __init__(self) -> None:
         # IPython keeps the folder that the kernel started in, whatever os.chdir has done since.
-        self.path = Path(getattr(get_ipython(), "starting_dir", Path.cwd())) / FILE
+        folder = Path(getattr(get_ipython(), "starting_dir", Path.cwd()))
+        is_second_language = folder.name in languages() and any(folder.parent.glob("00_index*"))
+        self.path = (folder.parent if is_second_language else folder) / FILE
         self.unsaved: dict[str, int] = {}
 
     def read(self) -> tuple[dict[str, int], str]:

@@ -90,10 +90,10 @@ def _add_question(document: Document, number: int, variant: Variant) -> None:
     for words in f"{number}.\t", ntr("({n} mark) ", "({n} marks) ", variant.marks):
         stem.add_run(words, "Strong")
     stem.add_run(variant.prompt)
+    if picture := question.picture():  # in the same paragraph, which no page break divides
+        stem.add_run("\n").add_picture(io.BytesIO(picture))
     if question.table:
         add_table(document, question.table)
-    if picture := question.picture():
-        document.add_paragraph(style="Figure").add_run().add_picture(io.BytesIO(picture))
     if not question.is_number:
         for letter, option in variant.lettered.items():
             document.add_paragraph(f"{letter}.\t{option}", "Option")

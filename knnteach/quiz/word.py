@@ -32,7 +32,6 @@ STYLES: dict[str, dict[str, Any]] = {  # not a message
     "Question": {**INDENTED, "first_line_indent": Cm(-0.9), "space_before": Pt(12)},
     "Cell": {**KEPT, **CENTRED, "space_before": Pt(1), "space_after": Pt(1)},
     "Gap": {**KEPT, "space_after": Pt(0), "line_spacing": Pt(6)},
-    "Figure": {**KEPT, **CENTRED},
     "Option": {**HANGING, "space_after": Pt(2)},
     "Working": {**INDENTED, "keep_with_next": False},
     "Solution": INDENTED,

@@ -1,6 +1,5 @@
 """What one attempt comes to for one student."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -89,20 +88,19 @@ class Grade:
 
     @property
     def status(self) -> str:
-        return self.status_in(str)
+        """The codes as the sheets have them, with the cause if it was not graded."""
+        codes = self.codes
+        if problem := self.result.problem:
+            codes[0] += f": {problem.kind.replace('_', ' ')}"
+            codes[0] += f" ({problem.detail})" if problem.detail else ""
+        return "; ".join(codes)
 
-    def status_in(self, words: Callable[[str], str]) -> str:
-        """Return the status with each code put into `words`, which is `tr` for a page."""
-        problem = self.result.problem
-        first = translatable("not graded") if problem else translatable("graded")
+    @property
+    def codes(self) -> list[str]:
+        first = translatable("not graded") if self.result.problem else translatable("graded")
         codes = [first, *self.statuses, *self.result.concerns]
         codes += [translatable("total given by hand")] if self.by_hand is not None else []
-        codes += [translatable("held")] if self.held else []
-        shown = [words(code) for code in codes]
-        if problem:
-            shown[0] += f": {problem.kind.replace('_', ' ')}"
-            shown[0] += f" ({problem.detail})" if problem.detail else ""
-        return "; ".join(shown)
+        return [*codes, translatable("held")] if self.held else codes
 
     @property
     def written_marks(self) -> dict[str, float]:

@@ -124,3 +124,12 @@ def test_slides_carry_nothing_of_the_quiz():
 def test_the_package_alone_loads_neither_the_bank_nor_the_widget():
     code = "import sys, knnlab.questions; print([m for m in sys.modules if 'questions.' in m])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_a_second_language_shares_her_record_but_another_folder_does_not(tmp_path, monkeypatch):
+    (tmp_path / "00_index.ipynb").touch()
+    Progress().record("gain", 2)
+    for name, streaks in ("zh", {"gain": 2}), ("mine", {}):
+        (tmp_path / name).mkdir()
+        monkeypatch.chdir(tmp_path / name)
+        assert Progress().read() == (streaks, "")

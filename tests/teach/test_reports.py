@@ -150,7 +150,7 @@ class TestPrinting:
 
     def test_he_is_told_where_his_own_pdf_went_even_if_another_fails(self, marked, printer):
         marked.hand_in({FIRST: b"signed"}, marked.out)
-        printer.side_effect = lambda page: b"%PDF" if "张三".encode() in page else None
+        printer.side_effect = lambda page, browser: b"%PDF" if "张三".encode() in page else None
         said = marked.refusal("--pdf")
         assert SECOND in said and "kept as s1-张三-edited.pdf" in said
 

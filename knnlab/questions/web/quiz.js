@@ -131,7 +131,7 @@ async function runQuiz(root, { lesson, topics, inARow, words }, dealer) {
     stage.append(element(
       "div", { className: right ? "reply right" : "reply wrong", role: "status" },
       element("b", {}, right ? words.right : words.wrong), !right && ` ${back.written}`,
-      !right && element("p", {}, reply ?? words.unforeseen),
+      !right && !back.steps.some((step) => step.startsWith(reply)) && element("p", {}, reply ?? words.unforeseen),
       element("ol", {}, ...back.steps.map((step) => element("li", {}, step))),
       !right && advice(topic)), next);
     if (hadFocus) focus(next, next);
