@@ -1,7 +1,6 @@
 """Lay out one version of a paper, and its key."""
 
 import io
-from importlib import metadata
 
 from docx.document import Document
 
@@ -56,8 +55,7 @@ def key_bytes(exam: Exam, version: str, command: str) -> bytes:
         )
     )
     again = tr(
-        "With knnlab {release}, this command makes the same papers again. Keep it secret.",
-        release=metadata.version("knnlab"),
+        "With the same release of knnlab, this command makes the same papers again. Keep it secret."
     )
     document.add_paragraph(again)
     document.add_paragraph(command)

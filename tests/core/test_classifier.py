@@ -26,7 +26,9 @@ def expected_failures(estimator):
     [KNNClassifier(), KNNClassifier(ties="first"), KNNRegressor(), Discretizer()],
     expected_failed_checks=expected_failures,
 )
-def test_estimator_checks(estimator, check):
+@pytest.mark.parametrize("language", ["en", "zh"])  # some checks look for English in an error
+def test_estimator_checks(estimator, check, language, monkeypatch):
+    monkeypatch.setenv("KNNLAB_LANG", language)
     check(estimator)
 
 
