@@ -106,7 +106,13 @@ def _hard_exercises(graded: list[Grade], source: Source) -> list[tuple[str, Shar
 
 
 def _blanks(answers: Iterable[Answer]) -> int:
-    return sum(answer.diagnosis.fault == "blank" for answer in answers)
+    return sum(map(_is_blank, answers))
+
+
+def _is_blank(answer: Answer) -> bool:
+    """Say whether its cell is as it was handed out, or nothing in the notebook defines it."""
+    kinds = [finding.kind for finding in answer.diagnosis.findings]
+    return answer.diagnosis.fault == "blank" or kinds == ["undefined"]
 
 
 def _needs_a_look(grade: Grade) -> bool:
@@ -137,7 +143,7 @@ def _mistakes(graded: list[Grade]) -> Counter[tuple[str, str]]:
     counts: Counter[tuple[str, str]] = Counter()
     for grade in graded:
         for name, answer in grade.result.answers.items():
-            if answer.diagnosis.fault not in ("", "blank"):
+            if answer.diagnosis.fault and not _is_blank(answer):
                 hints = [*map(from_checks, answer.diagnosis.hints)] or [comment_on(answer)[0]]
                 counts.update((name, hint) for hint in hints)
     return counts

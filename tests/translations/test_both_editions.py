@@ -124,7 +124,13 @@ def test_a_check_gives_its_hint_and_her_data_in_either_language(capsys):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("lab", LABS)
-def test_the_solutions_earn_full_marks_in_a_chinese_notebook(lab, tmp_path):
-    work = save(tmp_path / "work", {"a.ipynb": answered("zh", "102", lab)})
-    (row,) = grade(work, tmp_path / "out", lab=lab).values()
-    assert (row["status"], float(row["score"])) == ("graded", solutions(lab).max_score)
+def test_in_chinese_the_solutions_earn_full_marks_and_blanks_are_no_mistakes(lab, tmp_path):
+    source = solutions(lab)
+    untouched = (ROOT / "notebooks/zh/labs" / source.path.name).read_bytes()
+    files = {"a.ipynb": answered("zh", "102", lab), "b.ipynb": untouched}
+    files["c.ipynb"] = answered("zh", "103", lab, **dict.fromkeys(source.tasks, ""))
+    right, *blanks = grade(save(tmp_path / "work", files), tmp_path / "out", lab=lab).values()
+    assert (right["status"], float(right["score"])) == ("graded", source.max_score)
+    assert [row["score"] for row in blanks] == ["0", "0"]
+    summary = (tmp_path / "out/summary.html").read_text("utf-8")
+    assert "Commonest mistakes" not in summary and summary.count("2 blank") == len(source.tasks)
