@@ -15,14 +15,14 @@ def shares(found: Pairs, k: int | np.ndarray, ties: str) -> np.ndarray:
     tied = np.flatnonzero(~nearer & (found.distance <= kth * (1 + TOLERANCE)))
     share = nearer.astype(float)
     query = found.query[tied]
-    places_left = (k - np.add.reduceat(share, starts))[query]
+    places_left = k - np.add.reduceat(share, starts).astype(int)
     if ties == "fair":
         copies = found.copies[tied]
-        share[tied] = places_left * copies / np.bincount(query, copies)[query]
+        share[tied] = places_left[query] * copies / np.bincount(query, copies)[query]
     else:
-        in_row_order = tied[np.lexsort((found.row[tied], query))]
-        place_in_queue = np.arange(len(tied)) - np.searchsorted(query, query)
-        share[in_row_order] = place_in_queue < places_left
+        turn = query * (int(found.row.max()) + 1) + found.row[tied]  # by query, then by row
+        last_turn = np.sort(turn)[np.searchsorted(tied, starts) + places_left - 1]
+        share[tied] = turn <= last_turn[query]
     return share
 
 
