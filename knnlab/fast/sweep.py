@@ -41,13 +41,16 @@ def at_every_k(
     leader, most, second = _running_tally(label[places], size, n_classes, rule.ties)
     winners[:, contested] = leader[columns]
 
-    mixed, at_stake = _ties_between_classes(found, label, places)
+    follows = np.zeros(len(label) + 1, bool)  # whether a pair ties with the one before it
+    follows[1:-1] = found.distance[1:] <= found.distance[:-1] * (1 + 2 * TOLERANCE)
+    follows[starts] = False
+    mixed, at_stake = _ties_between_classes(follows, label, places)
     in_doubt = most - second <= 2 * at_stake * size + 4 * TOLERANCE * most
     if rule.weights == "uniform":  # the tally settles equal counts rightly, unless distances tie
         in_doubt &= np.logical_or.accumulate(mixed)
     column, query = np.nonzero(in_doubt[columns])
-    query = contested[query]
-    winners[column, query] = _recount(found, labels, n_classes, query, columns[column] + 1, rule)
+    query, k = contested[query], columns[column] + 1
+    winners[column, query] = _recount(found, follows, labels, n_classes, query, k, rule)
     return winners.T
 
 
@@ -81,12 +84,9 @@ def _running_tally(
 
 
 def _ties_between_classes(
-    found: Pairs, label: np.ndarray, places: np.ndarray
+    follows: np.ndarray, label: np.ndarray, places: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Say which places tie with a row of another class, and count the votes to be shared."""
-    follows = np.zeros(len(label) + 1, bool)  # whether a pair ties with the one before it
-    follows[1:-1] = found.distance[1:] <= found.distance[:-1] * (1 + 2 * TOLERANCE)
-    follows[found.starts()] = False
     clashes = np.flatnonzero(follows[1:-1] & (label[1:] != label[:-1]))
     if not len(clashes):
         return np.zeros(places.shape, bool), np.zeros(places.shape)
@@ -99,11 +99,13 @@ def _ties_between_classes(
 
 
 def _recount(
-    found: Pairs, labels: np.ndarray, n_classes: int, query: np.ndarray, k: np.ndarray, rule: Rule
-) -> np.ndarray:
+    found: Pairs, follows: np.ndarray, labels: np.ndarray, n_classes: int,
+    query: np.ndarray, k: np.ndarray, rule: Rule,
+) -> np.ndarray:  # fmt: skip
     """Return the verdict on each of the queries at its own k, by the full rule."""
-    bounds = np.append(found.starts(), len(found.row))
-    starts, lengths = bounds[query], np.diff(bounds)[query]
+    starts = found.starts()[query]
+    ends = np.flatnonzero(~follows)[np.cumsum(~follows)[starts + k - 1]]  # of the k-th's tie
+    lengths = ends - starts
     step = max(1, MOST_PAIRS // max(n_classes, lengths.max(initial=1)))
     winners = np.empty(len(query), int)
     for start in range(0, len(query), step):
