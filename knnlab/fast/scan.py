@@ -23,6 +23,10 @@ class Scan:
         # Repeats of the first rows pad it to whole groups.
         shuffled = np.random.default_rng(0).permutation(space.rows)
         self.order = np.resize(shuffled, -(-len(shuffled) // GROUP) * GROUP)
+        # One tile needs one round of measuring, so take fewer queries if all the rows then fit.
+        fitting = int(1.4 * TILE / len(self.order)) // 8 * 8
+        if fitting >= 64 + space.X.shape[1]:  # or the product would be too thin to be quick
+            self.block = min(self.block, fitting)
         self.makers = screens_for(space, many_queries)
         self.screens: list[Screen] = [self.makers[0](space, self.order)]
 
@@ -43,8 +47,9 @@ class Scan:
             seen = np.full(len(queries), -np.inf, scores.dtype)  # picked up to this score
             # The first tile has two rounds: its best scorers give each query its first radius.
             for first_round in [True, False] if start == 0 else [False]:
-                if first_round:
-                    limit = np.sort(tile.minima.T)[:, k - 1]
+                if first_round:  # a little past the k-th, so that the second has seldom any work
+                    kth, following = np.sort(tile.minima.T).T[[k - 1, min(k, n_rows - 1)]]
+                    limit = kth + (following - kth) / 2
                 elif best.n_waiting >= k * len(queries) / 2:  # enough to shrink the radius
                     found = best.neighbours()
                     radius = found.distance[found.starts() + k - 1]
@@ -96,8 +101,12 @@ class Tile:
 
     def pick(self, low: np.ndarray, high: np.ndarray) -> int:
         """Pick each score above its query's `low` and at most its `high`, and count them."""
-        self.group, self.query = np.divmod(np.flatnonzero(self.minima <= high), len(high))
-        scores = self.groups[:, self.group, self.query]
+        places = np.flatnonzero(self.minima <= np.where(high > low, high, -np.inf))
+        self.group, self.query = np.divmod(places, len(high))
+        if self.groups.flags.c_contiguous:  # the same scores, read in the order of memory
+            scores = self.groups.reshape(len(self.groups), -1).take(places, axis=1)
+        else:
+            scores = self.groups[:, self.group, self.query]
         self.passed = (scores <= high[self.query]) & (scores > low[self.query])
         return int(np.count_nonzero(self.passed))
 

@@ -190,7 +190,10 @@ class ProductScreen:
         return np.concatenate([points, (squares - allowance)[:, None]], axis=1, dtype=self.dtype)
 
     def scores(self, prepared: np.ndarray, tile: slice) -> np.ndarray:
-        return self.rows[tile] @ self.left(prepared).T
+        rows = self.rows[tile]
+        if len(rows) > 100 * rows.shape[1]:  # tall products are quicker in cache-sized pieces
+            rows = rows.reshape(8, -1, rows.shape[1])
+        return (rows @ self.left(prepared).T).reshape(-1, len(prepared))
 
     def left(self, prepared: np.ndarray) -> np.ndarray:
         """Return the factor that gives |b|^2 - 2 a.b. `limit` accounts for |a|^2."""
