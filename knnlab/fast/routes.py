@@ -132,8 +132,8 @@ class FoldSearch:
         split.learn(self.table.take(train))
         X = whole.learn(self.table.take(np.arange(len(self.labels))))
         most = fewest_training_rows(self.folds)
-        share, least = min(1, len(train) / most), _stretch(whole, split, X.shape[1]).min()
-        width = shortlist.best_width(X, self.labels, self.k, share, least, most, self.rule)
+        share, stretch = min(1, len(train) / most), _stretch(whole, split, X.shape[1])
+        width = shortlist.best_width(X, self.labels, self.k, share, stretch, most, self.rule)
         return (Shortlist(X, self.labels, self.folds, width, self.rule), whole) if width else None
 
     def _only_rescales(self) -> bool:

@@ -26,23 +26,29 @@ SLACK = 1 + 2 * TOLERANCE
 
 
 def best_width(
-    X: np.ndarray, labels: np.ndarray, k: int, share: float, least: float, most: int, rule: Rule
-) -> int:
+    X: np.ndarray, labels: np.ndarray, k: int, share: float, stretch: np.ndarray, most: int,
+    rule: Rule,
+) -> int:  # fmt: skip
     """Return how many rows to list, up to `most`, or 0 if no list would save time.
 
-    A split keeps `share` of a list, and stretches by `least` or more. Ties, heavy tails and many
+    A typical split keeps `share` of a list, and has this `stretch`. Ties, heavy tails and many
     features all need a longer list, so on a large table try some rows first.
     """
     kth = int(k / share + 3 * np.sqrt(k * (1 - share)) / share)  # by then, k are nearly always kept
     shortest, longest = min(kth + 6, most), min(8 * kth + 100, most, MOST_LISTED // len(X))
     if shortest > longest:
         return 0
+    least, queries = np.min(stretch), X[:: max(1, len(X) // 64)]
     if len(X) < 4000:
         return shortest if least > 0.8 else 0
     index = Index(X, labels, longest, rule.metric, rule.p)
-    lists = index.lines(partial(_first, width=longest), X[:: len(X) // 64])["distance"]
-    usual_kth = lists[:, [min(int(k / share) + 1, longest - 1)]]
-    unproved = np.mean(lists * least <= usual_kth * SLACK, axis=0)
+    lists = index.lines(partial(_first, width=longest), queries)
+    stretched = [
+        distance(X[rows] * stretch, query * stretch, rule.metric, rule.p)
+        for rows, query in zip(lists["row"], queries, strict=True)
+    ]
+    usual_kth = np.sort(stretched)[:, [min(int(k / share) + 1, longest - 1)]]
+    unproved = np.mean(lists["distance"] * least <= usual_kth * SLACK, axis=0)
     costs = (PAIR_COST * np.arange(longest) + unproved * share * len(X))[shortest - 1 :]
     return shortest + int(costs.argmin()) if costs.min() < 0.8 * share * len(X) else 0
 
