@@ -76,5 +76,6 @@ def exactly(found: Pairs, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the distances and rows of exactly k neighbours: nearest first, tied rows by number."""
     found = found.select(shares(found, k, "first") > 0)
     farther = found.distance > np.roll(found.distance, 1) * (1 + TOLERANCE)
-    order = np.lexsort((found.row, np.cumsum(farther), found.query)).reshape(-1, k)
+    turn = (found.query + np.cumsum(farther)) * (int(found.row.max()) + 1) + found.row
+    order = np.argsort(turn, kind="stable").reshape(-1, k)
     return found.distance[order], found.row[order]
