@@ -40,9 +40,9 @@ def table(shape, n_rows, n_features, seed=0):
     return X[40:], rng.integers(3, size=n_rows), X[:45]
 
 
-def plain_search(*arguments):
-    found = search.plain_search(*arguments)
-    return Pairs(*found, np.ones(len(found.row)))
+def plain_search(X, Q, *settings):
+    pairs = [(i, *one, 1.0) for i, q in enumerate(Q) for one in search.nearest(X, q, *settings)]
+    return Pairs(*map(np.array, zip(*pairs, strict=True)))
 
 
 def outcome(found, labels, k):
