@@ -12,7 +12,7 @@ from functools import partial
 
 import numpy as np
 
-from knnlab.distances import POWERS, distance, simplest_name
+from knnlab.distances import distance
 from knnlab.fast import splits, threads
 from knnlab.fast.index import Index
 from knnlab.fast.pairs import MOST_PAIRS, Pairs, Space, nearest_pairs
@@ -79,8 +79,7 @@ class Shortlist:
         if stretch is not None:
             bounds[:, :2] = stretch.min(), stretch.max()
             bounds[:, 2] = self._drift(known, train, queries, test, stretch)
-            metric = simplest_name(self.rule.metric, self.rule.p)
-            space = Space(known, train, metric, POWERS.get(metric, self.rule.p))
+            space = Space(known, train, self.rule.metric, self.rule.p)
 
             def measure(query: np.ndarray, row: np.ndarray) -> np.ndarray:
                 return space.distances(queries, query, place[row])
