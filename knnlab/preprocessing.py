@@ -57,9 +57,8 @@ class Preprocessor(HasMethod):
             prepared = fit_transform(self._whole, for_encoder(self._whole, with_text_apart(X)), y)
         else:
             words = sentence_columns(X, self.words)
-            table = replace(
-                split_columns(X, words=words), may_be_missing=True
-            )  # as later rows may be
+            # Learn the medians even of a full table, since later rows may have missing values.
+            table = replace(split_columns(X, words=words), may_be_missing=True)
             self._whole, self._recipe = None, Recipe(self.method)
             self._layout = table.take(np.arange(0))
             prepared = self._recipe.learn(table.take(np.arange(len(table.numbers))), y)

@@ -37,16 +37,12 @@ def _giving_the_class(table: Columns, labels: np.ndarray, rows: np.ndarray) -> l
     by_thresholds = far_fewer(changes.sum(axis=1) - np.count_nonzero(shares) + 1, len(rows) - 1)
     n_equal = is_equal.sum(axis=1)
     by_categories = far_fewer((changes & is_equal).sum(axis=1), n_equal) & (n_equal > len(rows) / 2)
-    return table.positions()[
-        by_thresholds | by_categories | _one_hot_label(values, labels)
-    ].tolist()
+    gives_class = by_thresholds | by_categories | _one_hot_label(values, labels)
+    return table.positions()[gives_class].tolist()
 
 
 def _one_hot_label(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Say which columns are the label, one-hot encoded: each is 1 for the rows of one class."""
-    is_one = values == 1
-    marked = labels[is_one.argmax(axis=1)]
-    marks = ((values == 0) | is_one).all(axis=1) & (is_one == (labels == marked[:, None])).all(
-        axis=1
-    )
+    marked = labels[(values == 1).argmax(axis=1)]
+    marks = (values == (labels == marked[:, None])).all(axis=1)
     return marks & (len(labels) >= 20 and len(set(marked[marks])) >= len(set(labels)) - 1 >= 2)

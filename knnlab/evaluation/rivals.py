@@ -34,24 +34,18 @@ def score_model(model: Any, experiment: Experiment) -> HeldOut:
     """Fit a fresh copy of the model on each training fold, and predict the fold held out."""
     started, classes = time.perf_counter(), pd.Index(experiment.classes, tupleize_cols=False)
     predicted = np.empty(len(experiment.labels), int)
-    shares = (
-        np.zeros((len(experiment.labels), len(classes)))
-        if hasattr(model, "predict_proba")
-        else None
-    )
+    gives_shares = hasattr(model, "predict_proba")
+    shares = np.zeros((len(predicted), len(classes))) if gives_shares else None
     for fold in range(experiment.n_folds):
-        train, test = (
-            np.flatnonzero(experiment.folds != fold),
-            np.flatnonzero(experiment.folds == fold),
-        )
+        held_out = experiment.folds == fold
+        train, test = np.flatnonzero(~held_out), np.flatnonzero(held_out)
         known, queries = _prepared(model, experiment, train, test)
         fitted = unfitted(model)
         fitted.fit(known, experiment.classes[experiment.labels[train]])
         predicted[test] = classes.get_indexer(fitted.predict(queries))
-        if shares is not None:  # a rare class may be absent from the training rows
-            shares[np.ix_(test, classes.get_indexer(fitted.classes_))] = fitted.predict_proba(
-                queries
-            )
+        if shares is not None:
+            seen = classes.get_indexer(fitted.classes_)  # the training rows may lack a rare class
+            shares[np.ix_(test, seen)] = fitted.predict_proba(queries)
     if (predicted < 0).any():
         raise ValueError(
             tr("{model} gave answers that are not classes of y. Use a classifier.", model=model)

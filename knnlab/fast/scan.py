@@ -103,7 +103,7 @@ class Tile:
         """Pick each score above its query's `low` and at most its `high`, and count them."""
         places = np.flatnonzero(self.minima <= np.where(high > low, high, -np.inf))
         self.group, self.query = np.divmod(places, len(high))
-        if self.groups.flags.c_contiguous:  # the same scores, read in the order of memory
+        if self.groups.flags.c_contiguous:  # the same scores, gathered in the order of memory
             scores = self.groups.reshape(len(self.groups), -1).take(places, axis=1)
         else:
             scores = self.groups[:, self.group, self.query]
