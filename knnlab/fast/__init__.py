@@ -2,6 +2,9 @@
 
 No shortcut here chooses a neighbour. A kd-tree or a screen only rules out rows that are
 certainly too far, and `knnlab.distances.distance` ranks the rest.
+
+Start at `index`, which searches by `direct`, `tree`, `scan` or `cells`. They return `pairs`, which
+`votes` counts at one k and `sweep` at many. Cross-validation starts at `routes`.
 """
 
 import numpy as np

@@ -87,11 +87,8 @@ class Index:
     def _method_for(self, queries: np.ndarray, k: int, many: bool) -> Method:
         """Return the method that is already built, or build one if the job repays that."""
         if many not in self.methods:
-            if (
-                len(queries) * self.X.size <= SMALL_JOB
-                and self.space.metric in POWERS
-                and len(self.X) <= 2048
-            ):
+            is_small = len(queries) * self.X.size <= SMALL_JOB and len(self.X) <= 2048
+            if is_small and self.space.metric in POWERS:
                 return Direct(self.space)
             self.methods[many] = self._quickest_method(queries, k, many)
         return self.methods[many]
