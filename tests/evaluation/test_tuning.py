@@ -237,3 +237,10 @@ def test_the_error_names_the_k_that_is_too_large_and_ten_needs_no_note():
     with pytest.raises(ValueError, match="k = 11 is too large"):
         cross_validate(X, y, [10, 11], 2)
     assert "k stops at" not in repr(cross_validate(X, y, folds=2))
+
+
+def test_no_shortlist_is_made_where_a_split_stretches_some_columns_far():
+    X, y = np.random.default_rng(0).normal(size=(4000, 20)), np.zeros(4000, int)
+    even, uneven = np.full(20, 0.98), np.repeat([0.98, 5], 10)
+    assert best_width(X, y, 10, 0.8, even, 3600, Rule()) > 0
+    assert best_width(X, y, 10, 0.8, uneven, 3600, Rule()) == 0

@@ -29,6 +29,17 @@ def test_every_k_agrees_with_the_plain_vote(shape, weights, ties, monkeypatch):
         assert verdicts(X, labels, queries, ks, rule).tolist() == expected
 
 
+@pytest.mark.parametrize("ties", ["fair", "first"])
+@pytest.mark.parametrize("values", ["two", "three", "heavy tails"])
+def test_a_table_that_is_scanned_in_one_tile_agrees_with_the_plain_vote(values, ties):
+    rng, rule, ks = np.random.default_rng(1), Rule(ties=ties), range(2, 11)
+    X = rng.standard_cauchy((4300, 18))
+    X = {"two": np.sign(X), "three": X.round().clip(-1, 1) * 0.1}.get(values, X)
+    queries, X, labels = X[:400], X[400:], rng.integers(4, size=3900)
+    expected = [[winner(votes_on(X, q, k, rule), labels, ties) for k in ks] for q in queries[::20]]
+    assert verdicts(X, labels, queries, ks, rule)[::20].tolist() == expected
+
+
 def test_merging_the_columns_that_no_query_uses_changes_no_distance():
     rng = np.random.default_rng(0)
     known, queries = (rng.random((n, 400)) * (rng.random((n, 400)) < 0.02) for n in (50, 5))
