@@ -43,6 +43,7 @@ def best_width(
         return shortest if least > 0.8 else 0
     index = Index(X, labels, longest, rule.metric, rule.p)
     lists = index.lines(partial(_first, width=longest), queries)
+    stretch = np.maximum(stretch, 1)  # what shrinks in this split may not in the next
     stretched = [
         distance(X[rows] * stretch, query * stretch, rule.metric, rule.p)
         for rows, query in zip(lists["row"], queries, strict=True)
