@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from knnlab.fast.direct import SMALL_JOB, Direct
 from knnlab.fast.duplicates import stand_ins
 from knnlab.fast.pairs import MOST_PAIRS, Pairs, Space
 from knnlab.fast.scan import Scan
+from knnlab.fast.screens import FEATURES_FOR_AXES
 from knnlab.fast.tree import Tree
 from knnlab.messages import tr
 
@@ -90,7 +92,9 @@ class Index:
             is_small = len(queries) * self.X.size <= SMALL_JOB and len(self.X) <= 2048
             if is_small and self.space.metric in POWERS:
                 return Direct(self.space)
-            self.methods[many] = self._quickest_method(queries, k, many)
+            finds_axes = many and self.X.shape[1] >= FEATURES_FOR_AXES  # worth BLAS's threads
+            with nullcontext() if finds_axes else threads.serial_blas():
+                self.methods[many] = self._quickest_method(queries, k, many)
         return self.methods[many]
 
     def _quickest_method(self, queries: np.ndarray, k: int, many: bool) -> Method:

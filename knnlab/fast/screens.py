@@ -13,6 +13,8 @@ import numpy as np
 from knnlab.distances import ROUNDING, unit_length
 from knnlab.fast.pairs import Space
 
+FEATURES_FOR_AXES = 256  # from so many, try screening on the main axes alone
+
 
 class Screen(Protocol):
     """Built from the rows `X[order]`. `scores` has a row for each of those in the `tile`."""
@@ -32,7 +34,7 @@ def screens_for(space: Space, many_queries: bool) -> list[Callable[[Space, np.nd
     screens: list[Callable] = [ProductScreen, partial(ProductScreen, dtype=np.float64)]
     if n_features >= max(1024, n_rows) and space.metric == "euclidean" and space.X.dtype == float:
         screens.insert(0, WideScreen)
-    if many_queries and 256 <= n_features <= min(2048, n_rows / 10):
+    if many_queries and FEATURES_FOR_AXES <= n_features <= min(2048, n_rows / 10):
         screens.insert(0, partial(ProductScreen, n_axes=n_features // 3))
     return screens
 

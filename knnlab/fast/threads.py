@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import TypeVar
 
@@ -30,14 +31,19 @@ def heed_stop() -> None:
         raise CancelledError
 
 
+def serial_blas() -> AbstractContextManager:
+    """Keep BLAS's own threads asleep. They would fight ours, and spin long after their last job."""
+    is_already = hasattr(worker, "stop")
+    return nullcontext() if is_already else controller().limit(limits=1, user_api="blas")
+
+
 def run(
     function: Callable[[Item], Result], items: Sequence[Item], n_threads: int, description: str
 ) -> list[Result]:
     """Return `function` of each item, in order."""
     if hasattr(worker, "stop"):
         return [function(item) for item in items]
-    # BLAS's own threads would fight ours, and on a busy laptop they slow small jobs tenfold.
-    with controller().limit(limits=1, user_api="blas"):
+    with serial_blas():
         if min(n_threads, MOST, len(items)) <= 1:
             return list(with_progress(map(function, items), len(items), description))
         stop = threading.Event()
