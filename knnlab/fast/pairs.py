@@ -1,7 +1,6 @@
 """The neighbours of many queries as one list of pairs: measuring them, and keeping the nearest."""
 
 from dataclasses import dataclass
-from functools import partial
 from threading import Lock
 from typing import NamedTuple
 
@@ -66,15 +65,18 @@ class Space:
 
     def distances(self, queries: np.ndarray, query: np.ndarray, row: np.ndarray) -> np.ndarray:
         """Return the true distance of each (query, row) pair, a cache's worth at a time."""
-        result, step = np.empty(len(row)), 2**16 // self.X.shape[1]
-        measure = partial(distance, metric=self.metric, p=self.p)
-        if step < 8:  # rows so long that it pays not to copy them, and to keep a query in the cache
-            for pair in np.argsort(query):
-                result[pair] = measure(self.X[row[pair]], queries[query[pair]])
+        result, step = np.empty(len(row)), max(1, 2**16 // self.X.shape[1])
+        if step <= 8:  # rows so long that it pays not to repeat the query for each
+            for number in np.unique(query):
+                own = np.flatnonzero(query == number)
+                for some in np.array_split(own, 1 + len(own) // 16):
+                    rows = self.X.take(row[some], axis=0)
+                    result[some] = distance(rows, queries[number], self.metric, self.p)
             return result
         for start in range(0, len(row), step):
             piece = slice(start, start + step)
-            result[piece] = measure(self.X.take(row[piece], 0), queries.take(query[piece], 0))
+            a, b = self.X.take(row[piece], axis=0), queries.take(query[piece], axis=0)
+            result[piece] = distance(a, b, self.metric, self.p)
         return result
 
 
