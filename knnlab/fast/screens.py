@@ -13,6 +13,8 @@ import numpy as np
 from knnlab.distances import ROUNDING, unit_length
 from knnlab.fast.pairs import Space
 
+FEATURES_FOR_AXES = 256  # from so many, try screening on the main axes alone
+
 
 class Screen(Protocol):
     """Built from the rows `X[order]`. `scores` has a row for each of those in the `tile`."""
@@ -32,7 +34,7 @@ def screens_for(space: Space, many_queries: bool) -> list[Callable[[Space, np.nd
     screens: list[Callable] = [ProductScreen, partial(ProductScreen, dtype=np.float64)]
     if n_features >= max(1024, n_rows) and space.metric == "euclidean" and space.X.dtype == float:
         screens.insert(0, WideScreen)
-    if many_queries and 256 <= n_features <= min(2048, n_rows / 10):
+    if many_queries and FEATURES_FOR_AXES <= n_features <= min(2048, n_rows / 10):
         screens.insert(0, partial(ProductScreen, n_axes=n_features // 3))
     return screens
 
@@ -190,7 +192,10 @@ class ProductScreen:
         return np.concatenate([points, (squares - allowance)[:, None]], axis=1, dtype=self.dtype)
 
     def scores(self, prepared: np.ndarray, tile: slice) -> np.ndarray:
-        return self.rows[tile] @ self.left(prepared).T
+        rows = self.rows[tile]
+        if len(rows) > 100 * rows.shape[1]:  # tall products are quicker in cache-sized pieces
+            rows = rows.reshape(8, -1, rows.shape[1])
+        return (rows @ self.left(prepared).T).reshape(-1, len(prepared))
 
     def left(self, prepared: np.ndarray) -> np.ndarray:
         """Return the factor that gives |b|^2 - 2 a.b. `limit` accounts for |a|^2."""

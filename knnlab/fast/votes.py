@@ -15,14 +15,14 @@ def shares(found: Pairs, k: int | np.ndarray, ties: str) -> np.ndarray:
     tied = np.flatnonzero(~nearer & (found.distance <= kth * (1 + TOLERANCE)))
     share = nearer.astype(float)
     query = found.query[tied]
-    places_left = (k - np.add.reduceat(share, starts))[query]
+    places_left = k - np.add.reduceat(share, starts).astype(int)
     if ties == "fair":
         copies = found.copies[tied]
-        share[tied] = places_left * copies / np.bincount(query, copies)[query]
+        share[tied] = places_left[query] * copies / np.bincount(query, copies)[query]
     else:
-        in_row_order = tied[np.lexsort((found.row[tied], query))]
-        place_in_queue = np.arange(len(tied)) - np.searchsorted(query, query)
-        share[in_row_order] = place_in_queue < places_left
+        turn = query * (int(found.row.max()) + 1) + found.row[tied]  # by query, then by row
+        last_turn = np.sort(turn)[np.searchsorted(tied, starts) + places_left - 1]
+        share[tied] = turn <= last_turn[query]
     return share
 
 
@@ -76,5 +76,6 @@ def exactly(found: Pairs, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the distances and rows of exactly k neighbours: nearest first, tied rows by number."""
     found = found.select(shares(found, k, "first") > 0)
     farther = found.distance > np.roll(found.distance, 1) * (1 + TOLERANCE)
-    order = np.lexsort((found.row, np.cumsum(farther), found.query)).reshape(-1, k)
+    turn = (found.query + np.cumsum(farther)) * (int(found.row.max()) + 1) + found.row
+    order = np.argsort(turn, kind="stable").reshape(-1, k)
     return found.distance[order], found.row[order]
