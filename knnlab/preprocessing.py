@@ -75,6 +75,11 @@ class Preprocessor(HasMethod):
         table = replace(split_columns(X, like=self._layout), names=self._layout.names)
         return self._recipe.apply(table)
 
+    @property
+    def categories(self) -> list[pd.Index]:
+        """The values of each text column, in the order of their 0-or-1 columns."""
+        return self._layout.categories
+
 
 def check_method(method: Any) -> None:
     """Refuse a misspelt preprocessing."""

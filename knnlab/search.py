@@ -32,3 +32,23 @@ def nearest(
             break
         neighbours.append(Neighbour(int(row), float(distances[row])))
     return neighbours
+
+
+class NeighbourTable(NamedTuple):
+    """Training row `row[i]` lies at `distance[i]` from query number `query[i]`."""
+
+    query: np.ndarray
+    row: np.ndarray
+    distance: np.ndarray
+
+
+def plain_search(
+    X: np.ndarray, queries: np.ndarray, k: int, metric: str = "euclidean", p: float = 2
+) -> NeighbourTable:
+    """Return the neighbours of several queries, with a line for each neighbour."""
+    lines = []
+    for number, query in enumerate(queries):
+        for neighbour in nearest(X, query, k, metric, p):
+            lines.append((number, neighbour.row, neighbour.distance))
+    columns = zip(*lines, strict=True)
+    return NeighbourTable(*map(np.array, columns))

@@ -13,6 +13,8 @@ import zipfile
 from pathlib import Path
 
 import nbformat
+import numpy as np
+import pandas as pd
 import pytest
 from lab_support import read_csv, save
 from nbclient import NotebookClient
@@ -20,6 +22,8 @@ from nbclient import NotebookClient
 from knnlab.cli import main
 from knnlab.export.solutions import has_solution, worked
 from knnlab.labs import Lab
+from knnlab.preprocessing import Preprocessor
+from knnlab.search import plain_search
 
 VERSIONS = ["0.1.0", "0.2.0"]
 RELEASED = {}  # by version and path, as in 0.1.0/docs/library.md
@@ -110,6 +114,13 @@ def test_the_names_that_its_notebooks_import_are_there():
     assert imports
     for statement in imports:
         exec(statement, {})
+
+
+def test_the_plain_search_and_the_preprocessor_keep_their_names():
+    found = plain_search(np.array([[0.0], [3], [1]]), np.array([[0.9], [5]]), 1)
+    assert (found.query.tolist(), found.row.tolist()) == ([0, 1], [2, 1])
+    fitted = Preprocessor().fit(pd.DataFrame({"colour": ["red", "blue", "red"]}))
+    assert sorted(fitted.categories[0]) == ["blue", "red"]
 
 
 def test_its_saved_explorers_export_as_pictures():
