@@ -191,11 +191,11 @@ def test_tables_and_their_options_are_refused(tmp_path):
 def test_the_explorer_shows_pictures_as_they_are(tmp_path, pixels):
     for n in range(10):
         fill(tmp_path, f"{'ab'[n % 2]}/{n}.png", pixels // (n + 1))
-    tiles = explore_digits(read_dataset(tmp_path), k=3).view.tiles
-    assert len(tiles) == 4
-    for tile in tiles:
-        own = np.asarray(Image.open(tmp_path / tile.caption[1]))
-        assert 255 * (1 - tile.ink) == pytest.approx(own, abs=0.01)
+    thumbnails = explore_digits(read_dataset(tmp_path), k=3).view.thumbnails
+    assert len(thumbnails) == 4
+    for shown in thumbnails:
+        own = np.asarray(Image.open(tmp_path / shown.caption[1]))
+        assert 255 * (1 - shown.ink) == pytest.approx(own, abs=0.01)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="a link needs an administrator")
