@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import PurePosixPath
 
+from knnlab.export.files import replace_file
 from knnlab.messages import listing, ntr, tr, with_detail
 from knnlab.messages.language import speaking
 from knnteach.cells import Cell, edition_of
@@ -14,7 +15,7 @@ from knnteach.pages.summary import missing_students, summary_page, written_page
 from knnteach.pages.work import drawn_cells
 from knnteach.platforms.sheet import GradeSheet, fill_sheet
 from knnteach.printing import outdated_pdfs, print_pdfs
-from knnteach.record.folder import ResultsFolder, replace_file
+from knnteach.record.folder import ResultsFolder
 from knnteach.record.model import Attempt, Record, digest
 from knnteach.record.roster import grouped
 from knnteach.resolve.decisions import Decisions

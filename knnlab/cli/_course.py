@@ -9,7 +9,7 @@ from nbformat import NotebookNode
 
 from knnlab import bundled_folder
 from knnlab.cli._copy import student_copy
-from knnlab.export.names import unused
+from knnlab.export.files import replace_file, unused
 from knnlab.messages.language import ENGLISH, current_language
 
 # The metadata key for a digest of the notebook's text as handed out. Editing leaves it alone.
@@ -47,12 +47,7 @@ class Course:
         """Write the notebooks that the folder lacks, and return how many those were."""
         missing = [name for name in self.notebooks if not (self.folder / name).exists()]
         for name in missing:
-            target = self.folder / name
-            target.parent.mkdir(parents=True, exist_ok=True)
-            # Renamed once whole, so that an interrupted copy is never taken for the student's work.
-            part = target.with_name(f".{target.name}.part")
-            nbformat.write(self.notebooks[name], part)
-            part.rename(target)
+            replace_file(self.folder / name, f"{nbformat.writes(self.notebooks[name])}\n".encode())
         return len(missing)
 
     def older(self, begun_labs: bool = False) -> list[Path]:

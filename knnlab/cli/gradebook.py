@@ -39,9 +39,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from knnlab.export.names import unused
+    from knnlab.export.files import replace_file, unused
     from knnteach.gradebook import NoGrade, make_gradebook
-    from knnteach.record.folder import replace_file
     from knnteach.sheets.roster import read_roster
     from knnteach.sheets.writing import csv_bytes, xlsx_bytes
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
+from knnlab.export.files import write_new
 from knnlab.messages import ntr, tr, translatable, with_commas
 from knnlab.messages.arguments import check_count
 
@@ -59,7 +60,8 @@ def run(args: argparse.Namespace) -> None:
     for version in versions:
         contents += [paper_bytes(exam, version), key_bytes(exam, version, command)]
     contents += [moodle_bytes(exam.bank), chaoxing_bytes(exam.bank)]
-    write_all(folder, dict(zip(names, contents, strict=True)))
+    folder.mkdir(parents=True, exist_ok=True)
+    write_new({folder / name: content for name, content in zip(names, contents, strict=True)})
     for name in names:
         print(tr("Wrote {path}", path=folder / name))
     report(exam, families, args.minutes)
@@ -83,21 +85,6 @@ def check_unused(folder: Path, names: list[str]) -> None:
     for path in (folder / name for name in names):
         if os.path.lexists(path):
             raise ValueError(tr("{path} exists already. Give --out another folder.", path=path))
-
-
-def write_all(folder: Path, files: dict[str, bytes]) -> None:
-    """Write all of the files or none, and replace nothing."""
-    folder.mkdir(parents=True, exist_ok=True)
-    made = []
-    try:
-        for name, content in files.items():
-            with (folder / name).open("xb") as file:
-                made.append(folder / name)
-                file.write(content)
-    except BaseException:
-        for path in made:
-            path.unlink()
-        raise
 
 
 def report(exam: "Exam", families: list["Family"], minutes: int) -> None:

@@ -13,8 +13,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from knnlab.export.cells import ShownCell, lesson_quizzed, shown_cell
+from knnlab.export.files import unused, write_new
 from knnlab.export.markup import Renderer
-from knnlab.export.names import unused
 from knnlab.messages import sentences, tr, with_commas
 from knnlab.messages.language import current_language, languages, speaking
 
@@ -59,7 +59,7 @@ def export_html(source: Path, out: Path | None = None, slides: bool = False) -> 
     deck = slides_of(cells) if slides else []
     with speaking(language):
         page = _render("slides" if slides else "page", source, cells, deck)
-    _write_new(target, page.encode(errors="replace"))
+    write_new({target: page.encode(errors="replace")})
     return Export(target, [*_not_run(notebook), *dict.fromkeys(renderer.notes)])
 
 
@@ -200,13 +200,3 @@ def _target(source: Path, out: Path | None, slides: bool) -> Path:
             tr("There is no folder {path}. Make it, or choose another.", path=out.parent)
         )
     return out
-
-
-def _write_new(path: Path, contents: bytes) -> None:
-    file = path.open("xb")
-    try:
-        with file:
-            file.write(contents)
-    except BaseException:
-        path.unlink()  # half a report must not pass for a whole one
-        raise

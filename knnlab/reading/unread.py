@@ -19,30 +19,6 @@ REFUSALS = {
         "put each row on a line of its own, and delete all but its values and the commas between "
         "them. That leaves a CSV table."
     ),
-    rb"\x93NUMPY": translatable(
-        "This is a NumPy array (.npy), which knnlab doesn't read. Open it with numpy.load, and "
-        "save the features and the label as one CSV table."
-    ),
-    rb"PK\x03\x04.{26}[^\0]{1,200}?\.npy": translatable(
-        "This is a NumPy archive (.npz), which knnlab doesn't read. Open it with numpy.load, and "
-        "save the features and the label as one CSV table."
-    ),
-    rb"MATLAB \d": translatable(
-        "This is a MATLAB file (.mat), which knnlab doesn't read. Open it with scipy.io.loadmat, "
-        "and save the features and the label as one CSV table."
-    ),
-    rb"\x89HDF": translatable(
-        "This is an HDF5 file, which knnlab doesn't read. Open it with h5py, and save the "
-        "features and the label as one CSV table."
-    ),
-    rb"PAR1\x15": translatable(
-        "This is a Parquet file, which knnlab doesn't read. Open it with pandas.read_parquet, and "
-        "save the features and the label as one CSV table."
-    ),
-    rb"\$FL[23]": translatable(
-        "This is an SPSS file (.sav), which knnlab doesn't read. Open it with SPSS, and save the "
-        "features and the label as one CSV table."
-    ),
     rb"\x80[\x02-\x05]": translatable(
         "This is a Python pickle, which knnlab doesn't read. Open it with the program that made "
         "it, and save the features and the label as one CSV table."
@@ -51,19 +27,20 @@ REFUSALS = {
         "This is compressed (gzip, RAR or 7z), which knnlab doesn't read. Open it with an "
         "unpacking program, and save the features and the label as one CSV table."
     ),
-    rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*\{)': translatable(
-        "This is JSON, which knnlab doesn't read. Open it with pandas.read_json, and save the "
-        "features and the label as one CSV table."
-    ),
     rb"(\xef\xbb\xbf)?\s*<[?!a-z]": translatable(
         "This is XML or a web page, which knnlab doesn't read. Open it with a spreadsheet, and "
         "save the features and the label as one CSV table."
     ),
-    LIBSVM: translatable(
-        "This is LIBSVM's index:value format, which knnlab doesn't read. Open it with "
-        "sklearn.datasets.load_svmlight_file, and save the features and the label as one CSV "
-        "table."
-    ),
+}
+FORMATS = {  # each one's name, and what opens it  # not a message
+    rb"\x93NUMPY": ("NumPy .npy", "numpy.load"),
+    rb"PK\x03\x04.{26}[^\0]{1,200}?\.npy": ("NumPy .npz", "numpy.load"),
+    rb"MATLAB \d": ("MATLAB .mat", "scipy.io.loadmat"),
+    rb"\x89HDF": ("HDF5", "h5py"),
+    rb"PAR1\x15": ("Parquet", "pandas.read_parquet"),
+    rb"\$FL[23]": ("SPSS .sav", "SPSS"),
+    rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*\{)': ("JSON", "pandas.read_json"),
+    LIBSVM: ("LIBSVM", "sklearn.datasets.load_svmlight_file"),
 }
 
 
@@ -72,3 +49,13 @@ def refuse_unread_format(first_bytes: bytes) -> None:
     for beginning, message in REFUSALS.items():
         if re.match(beginning, first_bytes, re.DOTALL):
             raise ValueError(tr(message))
+    for beginning, (name, tool) in FORMATS.items():
+        if re.match(beginning, first_bytes, re.DOTALL):
+            raise ValueError(
+                tr(
+                    "This file's format is {name}, which knnlab doesn't read. Open it with {tool}, "
+                    "and save the features and the label as one CSV table.",
+                    name=name,
+                    tool=tool,
+                )
+            )

@@ -4,11 +4,11 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+from knnlab.export.files import replace_file
 from knnlab.messages import sentences, tr, with_commas
 from knnteach.intake.files import describe_problem
 from knnteach.outcomes import Problem, ProblemKind
 from knnteach.pages.feedback import comment_on
-from knnteach.record.folder import replace_file
 from knnteach.resolve.grade import Grade
 from knnteach.resolve.notes import describe_adjustments
 from knnteach.source import Source

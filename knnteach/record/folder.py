@@ -1,9 +1,8 @@
 """A results folder: its record, its copies of the work, and writing that loses no one's edits."""
 
-import os
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +10,7 @@ from tempfile import TemporaryDirectory
 import msgspec
 from filelock import FileLock, Timeout
 
-from knnlab.export.names import unused
+from knnlab.export.files import replace_file, unused
 from knnlab.messages import tr
 from knnteach.record.model import Attempt, Record, digest
 from knnteach.source import Source, read_source
@@ -35,31 +34,6 @@ def locked(folder: Path) -> Iterator[None]:
         held = lock.acquire()
     with held:
         yield
-
-
-def replace_file(path: Path, content: bytes, flush: bool = False) -> None:
-    """Write a file whole or not at all. With `flush`, wait until the disk has it."""
-    partial = path.with_name(f".{path.name}.part")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        partial.write_bytes(content)
-        if flush:
-            _flush(partial, os.O_RDWR)
-        partial.replace(path)
-        if flush:
-            with suppress(OSError):  # Windows, for one, can't flush a folder
-                _flush(path.parent, os.O_RDONLY)
-    except BaseException:
-        partial.unlink(missing_ok=True)
-        raise
-
-
-def _flush(path: Path, mode: int) -> None:
-    descriptor = os.open(path, mode)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 @dataclass

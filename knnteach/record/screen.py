@@ -5,8 +5,8 @@ from pathlib import Path
 
 import msgspec
 
+from knnlab.export.files import replace_file
 from knnlab.messages import tr
-from knnteach.record.folder import replace_file
 
 SCREEN = "screen.json"
 

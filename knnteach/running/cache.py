@@ -3,7 +3,6 @@
 import hashlib
 import secrets
 import sys
-import threading
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from importlib.metadata import distributions
@@ -13,6 +12,7 @@ import msgspec
 
 import knnlab
 import knnteach
+from knnlab.export.files import replace_file
 from knnlab.messages import tr
 from knnteach.outcomes import Result
 
@@ -55,10 +55,8 @@ class Cache:
         return None
 
     def put(self, key: str, result: Result) -> None:
-        partial = self.folder / f"{key}.{threading.get_ident()}"
         with suppress(OSError):  # the result is still good, and is only made again next time
-            partial.write_bytes(msgspec.json.encode(result))
-            partial.replace(self.folder / f"{key}.json")
+            replace_file(self.folder / f"{key}.json", msgspec.json.encode(result))
 
 
 def _software() -> list[bytes]:

@@ -133,11 +133,9 @@ class Source:
         parts += [path.read_bytes() for path in self.files.values()]
         return hashlib.sha256(b"\0".join(parts)).hexdigest()
 
-    def program(self, before: str | None = None) -> list[str]:
-        """Return the statements that define the right answers, up to an exercise or to the end."""
-        tasks = list(self.tasks.values())
-        tasks = tasks[: list(self.tasks).index(before)] if before else tasks
-        last = max((task.solution.number for task in tasks), default=0)
+    def program(self) -> list[str]:
+        """Return the statements that define the right answers."""
+        last = max((task.solution.number for task in self.tasks.values()), default=0)
         hidden = [task.definition for task in self.tasks.values()]
         return [
             ast.unparse(step)

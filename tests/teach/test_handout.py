@@ -109,7 +109,6 @@ def test_a_changed_solution_reaches_the_answers_that_call_it():
     program = [step.replace("[25, 50, 75]", "[10, 50, 90]") for step in solutions("lab2").program()]
     assert stand_ins(program)["robust_scale"]([[0], [10]], 13) == 1
     assert "robust_predictions(" in solutions("lab2").tasks["wine_scores"].code
-    assert "to_bins" not in stand_ins(solutions("lab2").program(before="to_bins"))
 
 
 @pytest.mark.parametrize(
