@@ -1,11 +1,9 @@
-"""Time `read_dataset` against `pandas.read_csv` on large CSV files, then folders and commands.
+"""Time `read_dataset` against `pandas.read_csv` on large CSV files, then wide files and folders.
 
 python benchmarks/reading.py [--megabytes 100] [--repeats 3]
 """
 
 import argparse
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -84,12 +82,6 @@ def main() -> None:
         print("\n| Input | read_dataset, s |\n|---|---|")
         for name, path in other_inputs(Path(folder), np.random.default_rng(0)).items():
             print(f"| {name} | {best_time(partial(read_dataset, path), args.repeats):.2f} |")
-
-    print("\n| Command | Seconds |\n|---|---|")
-    for command in "--help", "classify ten_points -k 3 --point 1 2.5", "cv iris":
-        line = [sys.executable, "-m", "knnlab", *command.split()]
-        seconds = best_time(partial(subprocess.run, line, capture_output=True, check=True), 5)
-        print(f"| `knnlab {command}` | {seconds:.2f} |")
 
 
 if __name__ == "__main__":

@@ -163,13 +163,13 @@ class Recipe:
     def _with_text(self, numbers: np.ndarray, table: Columns) -> np.ndarray:
         if not self.counts:
             return numbers
-        blocks = [numbers]
+        blocks = [numbers] if numbers.shape[1] else []
         for column, codes in enumerate(table.codes.T):
             if column in self.vocabularies:
                 blocks.append(self.vocabularies[column].vectors(table.words[column].counts[codes]))
             else:
                 blocks.append(one_hot(codes, self.counts[column], table.categories[column]))
-        return np.hstack(blocks)
+        return np.hstack(blocks, dtype=float) if len(blocks) > 1 else np.asarray(blocks[0], float)
 
 
 def one_hot(codes: np.ndarray, counts: np.ndarray, categories: pd.Index) -> np.ndarray:

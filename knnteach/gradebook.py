@@ -15,7 +15,6 @@ from knnteach.intake.files import describe_problem
 from knnteach.migration import graded_record
 from knnteach.record.model import Record, digest
 from knnteach.record.roster import Roster
-from knnteach.reports import as_reported
 from knnteach.resolve import resolve
 from knnteach.resolve.grade import Grade
 from knnteach.resolve.notes import describe_adjustments, listed, notes_on
@@ -284,7 +283,7 @@ def make_gradebook(
 
 def _is_outdated(grade: Grade) -> bool:
     """Say whether a student's page tells her something else. Earlier releases noted only totals."""
-    whose, (total, details) = as_reported(grade)
+    whose, (total, details) = grade.as_reported()
     reported = grade.record.reported.get(whose, (None, ""))
     return not grade.replaced_by and reported not in [(total, details), (total, "")]
 

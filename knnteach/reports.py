@@ -84,7 +84,7 @@ def write_reports(
     files["summary.html"] = summary_page(report.grades, source, missing, report.pairs, notes)
     copies, in_use = folder.write(files)
     if not in_use:
-        record.reported = dict(map(as_reported, rows))
+        record.reported = dict(grade.as_reported() for grade in rows)
     folder.save_record()
     if in_use:
         raise PermissionError(
@@ -105,14 +105,6 @@ def write_reports(
         report.notes.append(
             tr("{name} had been edited. That version is kept as {copy}.", name=name, copy=copy)
         )
-
-
-def as_reported(grade: Grade) -> tuple[str, tuple[float | None, str]]:
-    """Return whose a grade is, its total, and a digest of all else that the teacher gave it."""
-    marks = [(mark.value, mark.comment) for mark in grade.marks.values()]
-    adjustments = [(one.change, one.total, one.reason) for one in grade.adjustments]
-    whose = f"{grade.name}/{grade.student if grade.is_team_work else ''}"
-    return whose, (grade.total(), digest(ascii([marks, adjustments]), 12))
 
 
 def _on_statuses(grades: list[Grade]) -> list[str]:
@@ -215,7 +207,7 @@ def _add_feedback(files: Files, report: Report, folder: ResultsFolder) -> dict[s
 
 def _date(grade: Grade) -> str:
     """Return the day on which her marks last changed, so that a page stays the same till then."""
-    record, (whose, said) = grade.record, as_reported(grade)
+    record, (whose, said) = grade.record, grade.as_reported()
     if whose not in record.dates or record.reported.get(whose) != said:
         record.dates[whose] = date.today().isoformat()
     return record.dates[whose]

@@ -88,8 +88,10 @@ class Vocabulary:
         The last column marks a sentence with no known word. As all zeros, it would be nearer to
         every other sentence than most of them are to each other.
         """
-        vectors = np.empty((counts.shape[0], len(self.columns) + 1))
-        vectors[:, :-1] = counts[:, self.columns].multiply(self.idf).toarray()
-        vectors[:, -1] = ~vectors[:, :-1].any(axis=1)
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        used = counts[:, self.columns].tocoo()
+        weights = used.data * self.idf[used.col]
+        lengths = np.sqrt(np.bincount(used.row, weights**2, counts.shape[0]))
+        vectors = np.zeros((counts.shape[0], len(self.columns) + 1))
+        vectors[used.row, used.col] = weights / lengths[used.row]
+        vectors[:, -1] = lengths == 0
         return vectors

@@ -6,7 +6,7 @@ from docx.document import Document
 
 from knnlab.messages import about, ntr, tr
 from knnteach.quiz.drawing import Exam, Variant
-from knnteach.quiz.word import add_table, docx_bytes, new_document
+from knnteach.quiz.word import add_paragraph, add_table, docx_bytes, new_document
 
 BLANK = "_" * 14
 ANSWERS_ACROSS = 10
@@ -15,9 +15,9 @@ ANSWERS_ACROSS = 10
 def paper_bytes(exam: Exam, version: str) -> bytes:
     """Return the paper that students sit."""
     document = new_document(tr("k-nearest neighbours"), version)
-    document.add_paragraph(_summary(exam, version), "Subtitle")
+    add_paragraph(document, _summary(exam, version), "Subtitle")
     blanks = tr("Name {line}  Student id {line}  Class {line}  Marks ______", line=BLANK)
-    document.add_paragraph(blanks, "Blanks")
+    add_paragraph(document, blanks, "Blanks")
     rules = tr(
         "Use no books or notes. You may use a calculator. A right step earns its mark, and a "
         "wrong answer loses none. Round only your final answer."
@@ -34,14 +34,14 @@ def paper_bytes(exam: Exam, version: str) -> bytes:
         _add_question(document, number, variant)
         room = [tr("Working:"), *[""] * (1 + 2 * variant.marks)] if is_number else []
         answer = tr("Answer: {answer}", answer=BLANK)
-        document.add_paragraph("\n".join([*room, f"\t{answer}"]), "Working")
+        add_paragraph(document, "\n".join([*room, f"\t{answer}"]), "Working")
     return docx_bytes(document)
 
 
 def key_bytes(exam: Exam, version: str, command: str) -> bytes:
     """Return a paper's key. It alone holds the `command`, which has the seed."""
     document = new_document(tr("k-nearest neighbours: the key"), version)
-    document.add_paragraph(_summary(exam, version), "Subtitle")
+    add_paragraph(document, _summary(exam, version), "Subtitle")
     numbered = list(enumerate(exam.papers[version], 1))
     headings = tr("Question"), tr("Answer"), "±", tr("Marks")
     columns = [(number, *_accepted(variant), variant.marks) for number, variant in numbered]
@@ -84,9 +84,9 @@ def _accepted(variant: Variant) -> tuple[str, str]:
 
 def _add_question(document: Document, number: int, variant: Variant) -> None:
     question = variant.question
-    stem = document.add_paragraph(style="Question")
+    stem = add_paragraph(document, "", "Question")
     for words in f"{number}.\t", ntr("({n} mark) ", "({n} marks) ", variant.marks):
-        stem.add_run(words, "Strong")
+        stem.add_run(words).bold = True
     stem.add_run(variant.prompt)
     if picture := question.picture():  # in the same paragraph, which no page break divides
         stem.add_run("\n").add_picture(io.BytesIO(picture))
@@ -94,18 +94,18 @@ def _add_question(document: Document, number: int, variant: Variant) -> None:
         add_table(document, question.table)
     if not question.is_number:
         for letter, option in variant.lettered.items():
-            document.add_paragraph(f"{letter}.\t{option}", "Option")
+            add_paragraph(document, f"{letter}.\t{option}", "Option")
 
 
 def _add_solution(document: Document, variant: Variant) -> None:
     question = variant.question
     answer = tr("Answer: {answer}", answer=" ± ".join(filter(None, _accepted(variant))))
-    document.add_paragraph(style="Solution").add_run(answer, "Strong")
+    add_paragraph(document, "", "Solution").add_run(answer).bold = True
     for step in question.steps:
-        document.add_paragraph(f"[1]\t{step}" if question.is_number else f"•\t{step}", "Step")
-    document.add_paragraph(style="Solution").add_run(tr("The usual wrong answers:"), "Emphasis")
+        add_paragraph(document, f"[1]\t{step}" if question.is_number else f"•\t{step}", "Step")
+    add_paragraph(document, "", "Solution").add_run(tr("The usual wrong answers:")).italic = True
     numbers = {question.written(wrong): wrong for wrong in question.wrong}
     for shown, value in (numbers if question.is_number else variant.lettered).items():
         if value in question.wrong:
-            last = document.add_paragraph(f"×\t{about(shown, question.wrong[value])}", "Step")
+            last = add_paragraph(document, f"×\t{about(shown, question.wrong[value])}", "Step")
     last.paragraph_format.keep_with_next = False

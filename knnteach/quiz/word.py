@@ -13,6 +13,7 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt
+from docx.text.paragraph import Paragraph
 
 from knnlab.messages import tr
 from knnlab.messages.width import text_width
@@ -64,7 +65,7 @@ def new_document(title: str, version: str) -> Document:
             footer._p.append(field)
         else:
             footer.add_run(part)
-    document.add_paragraph(title, "Title")
+    add_paragraph(document, title, "Title")
     return document
 
 
@@ -88,6 +89,13 @@ def _set_styles(document: Document) -> None:
             language.set(qn("w:eastAsia"), "zh-CN")
 
 
+def add_paragraph(document: Document, text: str, style: str) -> Paragraph:
+    """Add a paragraph. Styles are set by their ids, since a look-up by name is slow."""
+    paragraph = document.add_paragraph(text)
+    paragraph._p.style = style
+    return paragraph
+
+
 def add_table(document: Document, rows: Sequence[Sequence[Any]]) -> None:
     """Add a ruled table under a bold heading, no wider than its text needs or the page allows."""
     columns = list(zip(*rows, strict=True))
@@ -100,10 +108,10 @@ def add_table(document: Document, rows: Sequence[Sequence[Any]]) -> None:
         for n, (cell, value) in enumerate(zip(column.cells, values, strict=True)):
             cell.width = column.width
             [paragraph] = cell.paragraphs
-            paragraph._p.style = "Cell"  # by its id, since a look-up by name is slow
+            paragraph._p.style = "Cell"
             paragraph.paragraph_format.keep_with_next = True  # LibreOffice ignores the style's
             paragraph.add_run(str(value)).bold = n == 0 or None
-    document.add_paragraph(style="Gap")
+    add_paragraph(document, "", "Gap")
 
 
 def docx_bytes(document: Document) -> bytes:

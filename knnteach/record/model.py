@@ -96,7 +96,7 @@ class Record:
     # Digests of the grader's own files and comments, to tell them from the teacher's.
     outputs: dict[str, list[str]] = field(default_factory=dict)
     platform_comments: list[str] = field(default_factory=list)
-    # What each feedback page says, to tell when it is out of date. See `reports.as_reported`.
+    # What each feedback page says, to tell when it is out of date. See `Grade.as_reported`.
     reported: dict[str, tuple[float | None, str]] = field(default_factory=dict)
     dates: dict[str, str] = field(default_factory=dict)  # on which each of those last changed
     teacher: str = ""  # for the covers of the reports

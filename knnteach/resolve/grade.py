@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from knnlab.messages import translatable
 from knnteach.outcomes import Result
-from knnteach.record.model import Attempt, Legacy, Record, Words
+from knnteach.record.model import Attempt, Legacy, Record, Words, digest
 from knnteach.record.roster import Account, Sender, Student
 from knnteach.resolve.decisions import Adjustment, Mark
 
@@ -141,6 +141,13 @@ class Grade:
             most = self.record.max_total if written else self.record.max_score
             total = min(max(total + self.change, 0), most)
         return round(total, 6)
+
+    def as_reported(self) -> tuple[str, tuple[float | None, str]]:
+        """Return whose it is, its total, and a digest of all else that the teacher gave it."""
+        marks = [(mark.value, mark.comment) for mark in self.marks.values()]
+        adjustments = [(one.change, one.total, one.reason) for one in self.adjustments]
+        whose = f"{self.name}/{self.student if self.is_team_work else ''}"
+        return whose, (self.total(), digest(ascii([marks, adjustments]), 12))
 
 
 def current_attempts(grades: list[Grade]) -> list[Grade]:
