@@ -17,7 +17,7 @@ from lab_support import notebook, save
 from knnlab.messages.language import languages
 
 ROOT = Path(__file__).parents[2]
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("installed")]  # these need a package index
+pytestmark = pytest.mark.slow  # these need a package index
 
 
 def run(*command, folder):
@@ -35,11 +35,24 @@ def wheel(tmp_path_factory):
     return next(folder.glob("knnlab-*.whl"))
 
 
-@pytest.fixture(scope="module")
-def python(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("environment")
-    run(sys.executable, "-m", "venv", ".", folder=folder)
-    return folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+@pytest.fixture(params=["wheel", "git", "kit", "micromamba"])
+def python(request, wheel, tmp_path):
+    """Install in one of the ways of docs/installing.md, and return the new environment's Python."""
+    way, home = request.param, tmp_path / "environment"
+    if way in ("git", "micromamba") and not shutil.which(way):
+        pytest.skip(f"needs {way}")
+    python = home / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    if way == "micromamba":
+        run(way, "create", "--yes", "--prefix", home, "--file", "environment.yml", folder=ROOT)
+    else:
+        run(sys.executable, "-m", "venv", home, folder=tmp_path)
+        source = [git_url(tmp_path / "repository") if way == "git" else wheel]
+        if way == "kit":
+            run(python, "-m", "pip", "wheel", "--wheel-dir", "kit", ROOT, folder=tmp_path)
+            source = ["--isolated", "--no-index", "--find-links", "kit", "knnlab"]
+        run(python, "-m", "pip", "install", *source, folder=tmp_path)
+    yield home / "python.exe" if way == "micromamba" and os.name == "nt" else python
+    shutil.rmtree(home)  # a gigabyte
 
 
 def git_url(folder):
@@ -73,16 +86,9 @@ def test_the_wheel_holds_every_file_of_the_course_and_no_solutions(wheel):
         assert credits.count(f"`{path.stem}`") >= 2  # its credit, and its terms
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_course_and_its_commands_work_once_installed(source, wheel, python, tmp_path):
-    if source == "git" and not shutil.which("git"):
-        pytest.skip("needs git")
-
+def test_the_course_and_its_commands_work_once_installed(python, tmp_path):
     def module(*arguments):
         return run(python, "-m", *arguments, folder=tmp_path)
-
-    module("pip", "uninstall", "--yes", "knnlab")
-    module("pip", "install", wheel if source == "wheel" else git_url(tmp_path / "repository"))
 
     module("knnlab", "start", "我的 课程", "--no-launch")
     lesson = "我的 课程/01_theory.ipynb"
