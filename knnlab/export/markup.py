@@ -36,6 +36,8 @@ HEADING = re.compile(r"<(h[1-6])(?![^>]* id=)([^>]*)>(?=(.{0,2000}?)</\1>)", re.
 SPACED_IMAGE = (  # not a message
     r'!\[(?P<alt>[^][\n]*)\]\((?P<address>[^\s()<"]+ (?:[^\n()"]|\([^\n()]*\))*\.\w+)\)'
 )
+# In "if a<b and c>d", a tag that nothing closes would hide words from the teacher who marks them.
+NO_TAG = r"(?i:<(?!(?:br|hr)\b)(?P<tag>[a-z]\w*+)(?=[^<>=:@]*+>)(?![\s\S]{0,5000}?</(?P=tag)\b))"
 INLINE_PICTURE = re.compile(r";base64,[\w+/=]+")
 MOST_FORMATTED = 1_000_000  # characters of Markdown and code, each of which takes 100 bytes or more
 PLACEHOLDER = re.compile("\ue000(\\d+)\ue001")  # private-use characters around a formula's number
@@ -56,7 +58,13 @@ def _spaced_image(_: Any, found: re.Match[str], state: Any) -> int:
     return found.end()
 
 
+def _as_text(_: Any, found: re.Match[str], state: Any) -> int:
+    state.append_token({"type": "text", "raw": found[0]})
+    return found.end()
+
+
 read_markdown.inline.register("spaced_image", SPACED_IMAGE, _spaced_image, before="link")
+read_markdown.inline.register("no_tag", NO_TAG, _as_text, before="inline_html")
 
 
 def data_url(media_type: str, contents: bytes) -> str:

@@ -85,3 +85,9 @@ def test_unfinished_tags_and_repeated_pictures_stay_small():
 
 def test_a_file_that_is_no_notebook():
     assert [CUT in one.html for one in drawn_cells(b"[" * 10_000, {})] == [True]
+
+
+@pytest.mark.parametrize("text", ["if a<b and c>d then", "dist<maxdist 且 k>1", "a List<int> here"])
+def test_a_comparison_is_not_taken_for_a_tag(text):
+    drawn = BeautifulSoup(drawn_text(f"{text}, <u>really</u>"), "html.parser")
+    assert (drawn.text.strip(), drawn.u.text) == (f"{text}, really", "really")
