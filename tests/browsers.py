@@ -41,16 +41,17 @@ def jupyter_environment(home):
 
 
 @contextmanager
-def jupyterlab(browser, folder, home):
+def jupyterlab(browser, folder, home, program="jupyterlab"):
     """Serve the folder, and yield a function that opens one of its notebooks in a new page."""
-    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", *OFFLINE]
+    command = [sys.executable, "-m", program, "--no-browser", "--allow-root", *OFFLINE]
     command += ["--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"]
     server = subprocess.Popen(command, cwd=folder, env=jupyter_environment(home))
 
     def open_notebook(name):
         page = browser.new_page(viewport={"width": 1400, "height": 1000})
         page.set_default_timeout(PATIENCE * 1000)
-        page.goto(f"{about['url']}doc/tree/{quote(name)}?token={about['token']}")
+        route = "doc/tree" if program == "jupyterlab" else "notebooks"
+        page.goto(f"{about['url']}{route}/{quote(name)}?token={about['token']}")
         page.wait_for_function(IDLE)
         return page
 

@@ -151,7 +151,8 @@ def test_a_page_from_a_mistake_to_mastery(reader):
 
 
 @pytest.mark.slow
-def test_jupyterlab(browser, tmp_path):
+@pytest.mark.parametrize("program", ["jupyterlab", "notebook"])
+def test_a_live_notebook(browser, tmp_path, program):
     def command(name):
         page.evaluate("async (name) => { await jupyterapp.commands.execute(name) }", name)
 
@@ -164,7 +165,7 @@ def test_jupyterlab(browser, tmp_path):
     folder = tmp_path / "我的课"
     folder.mkdir()
     write_lesson(folder / "课.ipynb", USE_SMALL_BANK + "quiz(4)")
-    with jupyterlab(browser, folder, tmp_path / "settings") as open_notebook:
+    with jupyterlab(browser, folder, tmp_path / "settings", program) as open_notebook:
         page = open_notebook("课.ipynb")
         page.set_default_timeout(60_000)
         student = Student(page)

@@ -17,14 +17,21 @@ function render({ model, el }) {
     notice.hidden = true;
     return reply;
   }
-  // Cells that are out of sight are not in the page, so read the notebook, and let JupyterLab scroll.
+  // Cells that are out of sight may not be in the page, so read the notebook itself.
   const headings = () => [...(context?.model.cells ?? [])]
     .filter(({ type }) => type === "markdown")
     .flatMap(({ id, sharedModel }) => [...sharedModel.source.matchAll(/^(#+) (.*)/gm)]
       .map(([, marks, text]) => ({ level: marks.length, text, id })));
-  function link(anchor, { id }) {
+  // Notebook 7 would follow a link into a second tab, but it has every cell in the page.
+  function link(anchor, { id, text }) {
     anchor.href = `#cell-id=${id}`;
-    rendermime.linkHandler.handleLink(anchor, context.path, anchor.hash);
+    const drawn = [...root.closest(".jp-Notebook")?.querySelectorAll(".jp-MarkdownCell h2") ?? []]
+      .find((heading) => heading.offsetParent && parseInt(heading.textContent) === parseInt(text));
+    if (!drawn) return rendermime.linkHandler.handleLink(anchor, context.path, anchor.hash);
+    anchor.onclick = (event) => {
+      event.preventDefault();
+      for (const ms of [0, 200]) setTimeout(() => drawn.scrollIntoView(), ms); // cells resize as they appear
+    };
   }
   el.append(root);
   runQuiz(root, outline, { ask, headings, link });
