@@ -73,7 +73,7 @@ def write_scene(scene: Scene, folder: Path) -> Path:
 def read_scene(path: Path) -> Scene:
     try:
         return msgspec.json.decode(path.read_text("utf-8-sig"), type=Scene)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, msgspec.DecodeError) as error:
         raise ValueError(
             tr("{path} is missing or damaged. Choose a file that 'Keep scene' wrote.", path=path)
         ) from error

@@ -173,7 +173,7 @@ class IdEvidence:
     """What a column's name and values say about its being an id."""
 
     def __init__(self, column: pd.Series, words: str, labels: np.ndarray | None) -> None:
-        codes, distinct = pd.factorize(column.array)
+        codes, distinct = pd.factorize(column.values)
         self.words, self.sizes = words, np.bincount(codes[codes >= 0], minlength=1)
         self.n_rows, self.n_values = int(self.sizes.sum()), len(distinct)
         numbers = pd.to_numeric(np.asarray(distinct, object), errors="coerce").astype(float)
