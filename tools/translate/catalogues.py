@@ -1,6 +1,7 @@
 """Read and write PO files, and compile those that the package reads."""
 
 import io
+from datetime import UTC, datetime
 from pathlib import Path
 
 from babel.messages import Catalog, mofile, pofile
@@ -46,7 +47,8 @@ def updated(catalogue: Catalog, entries: list[Entry]) -> Catalog:
 
 def compiled(language: str) -> bytes:
     """Return one MO file for all the messages. Python reads that at once, and without Babel."""
-    merged = Catalog(language, fuzzy=False)
+    fixed = datetime(2000, 1, 1, tzinfo=UTC)  # so that the file changes only with its words
+    merged = Catalog(language, fuzzy=False, creation_date=fixed)
     for path in message_entries(language):
         for message in read(path, language):
             if message.id:
