@@ -29,7 +29,7 @@ def read_point(typed: list[str], data: Dataset, converter: Converter) -> pd.Data
                 names=first_few(list(data.X), 30),
             )
         )
-    point = {}
+    point, cells = {}, ["?" if cell == "？" else cell for cell in cells]
     for cell, (name, known) in zip(cells, data.X.items(), strict=True):
         if is_numeric(known) and cell != "?" and not is_number(split_unit(cell)[0]):
             raise ValueError(

@@ -23,7 +23,7 @@ LISTS = ("preprocess", "metric", "weights")
 def k_ranges(text: str) -> list[range]:
     """Read 2-10, 5 or 1,3,5."""
     ranges = []
-    for part in text.split(","):
+    for part in re.split("[,，、]", text):
         ends = re.fullmatch(r"(\d+)(?:-(\d+))?", part.strip())
         if not ends or not 1 <= int(ends[1]) <= int(ends[2] or ends[1]):
             raise argparse.ArgumentTypeError(
@@ -64,6 +64,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 @at_command_line()
 def run(args: argparse.Namespace) -> None:
     from knnlab.evaluation.validate import nested_cross_validate
+    from knnlab.messages.arguments import check_option
+    from knnlab.preprocessing import PREPROCESSING
 
     if args.plot:
         if args.plot.suffix.lower() not in PLOT_FORMATS:
@@ -74,6 +76,8 @@ def run(args: argparse.Namespace) -> None:
     options: dict[str, Any] = {
         name: re.split(r"\s*[,，]\s*", getattr(args, name).lower()) for name in LISTS
     }
+    for word in options["preprocess"]:
+        check_option("--preprocess", word, [name or "none" for name in PREPROCESSING])
     options["preprocess"] = [None if word == "none" else word for word in options["preprocess"]]
     scoring = args.scoring.lower().replace("-", "_")
     options |= {"ties": args.ties.lower(), "p": args.p, "scoring": scoring}

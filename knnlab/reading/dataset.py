@@ -23,7 +23,7 @@ from knnlab.reading.label import (
     one_hot_block,
     why_no_class,
 )
-from knnlab.reading.spelling import NOT_AVAILABLE, folded, is_class_name, position_of, row_list
+from knnlab.reading.spelling import MISSING, folded, is_class_name, position_of, row_list
 from knnlab.reading.values import Converter, is_numeric, is_whole
 from knnlab.tables.identifiers import name_words
 from knnlab.tables.roles import remembering
@@ -222,7 +222,7 @@ def _take_labels(grid: Grid, converter: Converter, name: str) -> pd.Series:
         y, grid.cells = y.dropna(), grid.cells.drop(index=blank)
     if is_numeric(y):
         return y.astype("int64") if is_whole(y) else y
-    if doubtful := [word for word in y.unique() if folded(word) in {*NOT_AVAILABLE, "none"}]:
+    if doubtful := [word for word in y.unique() if folded(word) in MISSING - {"-", "."}]:
         missing = option("missing", [*converter.missing, *doubtful])
         grid.notes.append(
             tr(

@@ -158,7 +158,11 @@ def _decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
         text = data.decode(encoding)
     except (UnicodeError, LookupError):
         raise ValueError(
-            tr("This isn't {encoding} text. Save it as UTF-8 text.", encoding=encoding)
+            tr(
+                "This can't be read as {encoding}. Name another encoding, such as gbk, or save it "
+                "as UTF-8 text.",
+                encoding=encoding,
+            )
         ) from None
     return text, [] if encoding == "utf-8" else [tr("Decoded as {encoding}.", encoding=encoding)]
 

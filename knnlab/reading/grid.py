@@ -10,9 +10,10 @@ from knnlab.messages import ntr, option, sentences, tr
 from knnlab.reading import spelling
 from knnlab.reading.files import Delimited
 from knnlab.reading.layout import TableLayout, top_rows
-from knnlab.reading.parsing import check_widths, parse, without_comments, without_footer
+from knnlab.reading.parsing import check_widths, parse, without_comments
 from knnlab.reading.separators import split_rows, stray_quotes
 from knnlab.reading.spelling import PADDED, is_number, position_of, row_list, split_unit, tidy
+from knnlab.reading.totals import without_footer, without_totals
 
 THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")  # or a number with three decimals
 UNNAMED_INDEX = "Unnamed: 0"  # not a message: it is pandas's name for such a column
@@ -48,14 +49,21 @@ def read_grid(
     rows = top_rows(content, sep, header)
     layout = TableLayout(rows)
     top, start = layout.find(header, every_row, sep)
-    if above := [number for number in rows if number < start and number != top]:
+    headings = layout.header_rows(top, start) if top else []
+    if above := [number for number in rows if number < start and number not in headings]:
         notes.append(left_out_above(above))
     notes.append(
-        tr("Row {row} is the header.", row=top)
+        ntr(
+            "Row {rows} is the header.",
+            "Rows {rows} are the header.",
+            len(headings),
+            rows=row_list(headings),
+        )
         if top
         else tr("No header: the columns are x1, x2, ...")
     )
-    names = _names(rows[top] if top else [], layout.width)
+    stacks = zip_longest(*(rows[number] for number in headings), fillvalue="")
+    names = _names([stack[-1] or stack[0] for stack in stacks], layout.width)
 
     body = [row for number, row in rows.items() if number >= start]
     if (mark := decimal or _decimal_mark(body, names, content, file)) == ",":
@@ -71,7 +79,7 @@ def read_grid(
     ]
     cells = parse(content, sep, start, keep_spelling, mark)
     if not every_row:
-        cells = without_footer(cells, is_text[: len(names)], notes)
+        cells = without_footer(without_totals(cells, notes), is_text[: len(names)], notes)
     check_widths(content, sep, cells, is_text[: len(names)])
     cells = cells.iloc[:, : len(names)].set_axis(names, axis="columns")
     return Grid(cells, top is not None, mark, as_text, notes)

@@ -49,6 +49,12 @@ class Candidate:
 def why_no_class(column: pd.Series, guessed: bool = False) -> str | None:
     """Return why a column can't be the label, if it can't. The tests are stricter for a guess."""
     name, n_values, n_rows = str(column.name), column.nunique(), column.count()
+    if _was_merged(column):
+        return tr(
+            "{name!r} has each value once, above empty cells. If those were merged, read the "
+            "workbook itself, or fill them down.",
+            name=name,
+        )
     if n_values == 0 or (guessed and 2 * n_rows < len(column)):
         return tr("{name!r} can't be the class, because it is empty in most rows.", name=name)
     if is_numeric(column) and not is_whole(column) and n_values > min(10, n_rows / 2):
@@ -68,6 +74,14 @@ def why_no_class(column: pd.Series, guessed: bool = False) -> str | None:
             n_rows=n_rows,
         )
     return None
+
+
+def _was_merged(column: pd.Series) -> bool:
+    """Say whether a column is what cells merged down it become in a CSV file."""
+    filled = column.notna().to_numpy()
+    return (
+        filled[0] and not (filled[1:] & filled[:-1]).any() and 1 < column.nunique() == filled.sum()
+    )
 
 
 def is_measurement(column: pd.Series) -> bool:
@@ -124,7 +138,8 @@ def find_label(cells: pd.DataFrame, converter: Converter, title: str, has_names:
             advice.insert(0, candidates(cells, converter, [c.name for c in likely if c is first]))
         if not why_no_class(chosen.column):
             advice.append(tr("To use it anyway, pass {label}.", label=option("label", chosen.name)))
-        raise ValueError(sentences(chosen.objection, *advice))
+        merged = [c.objection or "" for c in columns if c is not chosen and _was_merged(c.column)]
+        raise ValueError(sentences(chosen.objection, *merged[:1], *advice))
     others = [column for column in columns if column is not chosen and not column.objection]
     if named:
         rivals = [column for column in plainly_named or named if column in others]

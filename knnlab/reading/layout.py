@@ -105,6 +105,15 @@ class TableLayout:
             self._check_title(above[-1], above[-1] >= start, sep)
         return top, start
 
+    def header_rows(self, top: int, start: int) -> list[int]:
+        """Return the header's row, or two if each names a column that the other leaves blank."""
+        for other in top + 1, top - 1:
+            if other < start and other in self.full and self._filled(other) > 1:
+                pairs = zip(self.rows[top], self.rows[other], strict=False)
+                if {(True, False), (False, True)} <= {(bool(a), bool(b)) for a, b in pairs}:
+                    return sorted([top, other])
+        return [top]
+
     def _check_title(self, n: int, has_numbers: bool, sep: str) -> None:
         """Refuse a line of counts above the data, or what may be a header that doesn't fit it."""
         length = len(self.rows[n])

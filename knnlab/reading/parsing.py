@@ -1,17 +1,16 @@
-"""Split the rows into cells with pandas, drop comments and footers, and check each row's width."""
+"""Split the rows into cells with pandas, drop the comments, and check each row's width."""
 
 import io
 import re
 
 import pandas as pd
 
-from knnlab.messages import ntr, tr
+from knnlab.messages import tr
 from knnlab.reading.separators import first_lines, split_rows, usual_width
-from knnlab.reading.spelling import folded, is_number, row_list
+from knnlab.reading.spelling import is_number
 
 COMMON_MARKS = ["", "?", "NA", "N/A", "NaN", "nan", "null", "NULL"]  # of a missing value
 COMMENT = re.compile(r"^ *((?:[#%]|```).*)", re.MULTILINE)
-TOTALS = re.compile(r"((grand )?totals?|sum|average|mean|合计|总计|总和|平均值?):?")
 
 
 def parse(
@@ -91,34 +90,3 @@ def without_comments(text: str, sep: str, every_row: bool, notes: list[str]) -> 
     if len(text) - len(kept) > len("# "):
         notes.append(tr("Left out the comments, which start with # or %."))
     return kept
-
-
-def without_footer(cells: pd.DataFrame, is_text: list[bool], notes: list[str]) -> pd.DataFrame:
-    """Leave out the totals and remarks below the data."""
-
-    def is_footer(number: int) -> bool:
-        row = cells.loc[number].dropna()
-        first = folded(str(row.iloc[0]))
-        if re.match(r"[+-]?\.?\d", first):
-            return False
-        # A remark is a lone cell, or has words where numbers belong. It repeats nothing above it.
-        remark = len(row) == 1 < cells.shape[1] - 1 or not all(is_text[: row.index[-1] + 1])
-        suspects = row.iloc[:1] if TOTALS.fullmatch(first) else row if remark else None
-        return suspects is not None and all(
-            not is_number(str(cell)) and cells[i].eq(cell).sum() == 1
-            for i, cell in suspects.items()
-        )
-
-    end = len(cells)
-    while end > max(1, len(cells) - 20) and is_footer(cells.index[end - 1]):
-        end -= 1
-    if len(below := cells.index[end:]):
-        notes.append(
-            ntr(
-                "Left out row {rows}, below the data.",
-                "Left out rows {rows}, below the data.",
-                len(below),
-                rows=row_list(below),
-            )
-        )
-    return cells.iloc[:end]

@@ -16,7 +16,6 @@ from knnlab.reading.grid import Grid, left_out_above, read_grid
 from knnlab.reading.label import ONES
 from knnlab.reading.layout import top_rows
 from knnlab.reading.listing import kind_of
-from knnlab.reading.parsing import TOTALS
 from knnlab.reading.spelling import (
     MISSING,
     folded,
@@ -26,6 +25,7 @@ from knnlab.reading.spelling import (
     split_unit,
     tidy,
 )
+from knnlab.reading.totals import names_a_statistic
 from knnlab.reading.values import Converter, is_numeric
 from knnlab.tables.identifiers import name_words
 
@@ -81,7 +81,7 @@ def _read_table(source: Path, data: Dataset, converter: Converter, sheet: str | 
         file.notes[-1] = tr("Each line is one sentence.")
     header = _skip_to_rows(file, data)
     typed = read_grid(file, header, converter.decimal, None, every_row=True)
-    if TOTALS.fullmatch(folded(str(typed.cells.iloc[-1, 0]))):
+    if names_a_statistic(typed.cells.iloc[-1, 0]):
         raise ValueError(
             tr("Row {row} is a total. Delete it, or rename it.", row=typed.cells.index[-1])
         )

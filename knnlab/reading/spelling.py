@@ -10,7 +10,7 @@ from knnlab.tables.identifiers import name_words
 
 # NOT_AVAILABLE marks a missing value in any feature. The rest of MISSING does only among numbers.
 NOT_AVAILABLE = {"na", "n/a", "#n/a", "<na>", "nan", "null"}
-MISSING = NOT_AVAILABLE | {"", "?", "none", "-", "--", "—", ".", "缺失"}
+MISSING = NOT_AVAILABLE | {"", "?", "none", "-", "--", "—", "——", "/", ".", "缺失"}
 YES_OR_NO = {"0", "1", "-1", "yes", "no", "y", "n", "true", "false", "t", "f", "是", "否"}
 
 LABEL_NAME = re.compile(
@@ -101,7 +101,7 @@ def two_readings(cell: str, column: str) -> ValueError:
 
 def position_of(wanted: str | int, names: list[str], is_sheet: bool = False) -> int:
     """Find a column or a sheet by its name, in any letter case, or by its position from 0."""
-    for spell in str, str.casefold:
+    for spell in str, folded:
         spelt = [spell(name.strip()) for name in names]
         if isinstance(wanted, str) and spell(wanted.strip()) in spelt:
             return spelt.index(spell(wanted.strip()))

@@ -63,7 +63,7 @@ class Converter:
         codes, cells = spelt.codes, [*map(tidy, map(str, spelt.categories.tolist())), ""]
         counts = Counter[str]()
         for cell, count in zip(cells, spelt.value_counts().tolist(), strict=False):
-            if count and cell and cell not in self.missing:
+            if count and cell and {cell, cell.replace("？", "?")}.isdisjoint(self.missing):
                 counts[cell] += count
 
         numbers = None if kind == "text" or name in self.text else self._numbers(name, counts, kind)

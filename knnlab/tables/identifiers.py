@@ -18,12 +18,13 @@ from knnlab.tables.words import holds_sentences
 
 SUBJECT = r"(patient|subject|participant|person|user|speaker|患者|病人|病例|受试者|被试)"
 ID_NAME = re.compile(
-    rf"(.* )?(uu)?id( ?\d)?|id .*|unnamed 0|.*([编序学]号|[^a-z]id)|{SUBJECT} ?(id|no|number|号)"
-    r"|.*code number"
+    rf"(.* )?(uu)?id( ?\d)?|id .*|unnamed 0|.*([编序学考证籍工]号|[^a-z]id)"
+    rf"|{SUBJECT} ?(id|no|number|号)|.*code number"
 )
 SUBJECT_NAME = re.compile(rf"{SUBJECT} ?(id|no|number|code|name|.?号)?|name|姓名")
 # These may name a measurement too, as "acid" and "refractive index" do.
 COUNTER_NAME = re.compile(r"|.*(id|号)|(.* )?(no|nr|num|number|index|idx|row|sample)|样本")
+CODE_NAME = re.compile(r".*(号|号码|电话|手机|phone|phone (no|number))")  # if the numbers are long
 FEW_ROWS = 20  # among so few, x = 1, 2, 3 may well be a measurement
 MANY_SUBJECTS = 10  # fewer values are more likely categories
 MOST_CATEGORIES = 100  # text with more values is not a category
@@ -45,7 +46,8 @@ def find_identifiers(X: pd.DataFrame, y: Any = None, has_names: bool = True) -> 
     ids, priorities = [], {}
     for position, (name, dtype) in enumerate(X.dtypes.items()):
         words = name_words(name)
-        is_named = any(kind.fullmatch(words) for kind in (ID_NAME, SUBJECT_NAME, COUNTER_NAME))
+        kinds = ID_NAME, SUBJECT_NAME, COUNTER_NAME, CODE_NAME
+        is_named = any(kind.fullmatch(words) for kind in kinds)
         if not (is_named or position == 0 or dtype.kind == "O"):
             continue
         column = IdEvidence(X.iloc[:, position], words, labels)
@@ -195,6 +197,8 @@ class IdEvidence:
             return True
         if SUBJECT_NAME.fullmatch(self.words):  # but a school's "subject" is a category
             return self.n_values >= MANY_SUBJECTS or self.keeps_to_one_class
+        if CODE_NAME.fullmatch(self.words) and self._has_long_codes():
+            return True
         return bool(COUNTER_NAME.fullmatch(self.words)) and counts_rows(self.whole_numbers)
 
     def is_leading_id(self, has_names: bool) -> bool:
@@ -205,8 +209,7 @@ class IdEvidence:
         start = numbers.min() // 100 * 100  # a count may begin at 1001
         if counts_rows(numbers) and numbers.max() - start <= 1.25 * len(numbers):
             return True
-        seldom_repeats = self.n_values > 0.9 * self.n_rows
-        return not has_names and seldom_repeats and bool(np.median(numbers) >= 100_000)
+        return not has_names and self.n_values > 0.9 * self.n_rows and self._has_long_codes()
 
     def gives_groups(self) -> bool:
         """Say whether an id's repeats can be kept together, in folds that are about even."""
@@ -222,6 +225,9 @@ class IdEvidence:
         """Among several ids, prefer one that would leak the class, then the largest groups."""
         is_subject = bool(SUBJECT_NAME.fullmatch(self.words))
         return self.keeps_to_one_class, is_subject, self.n_rows - self.n_values
+
+    def _has_long_codes(self) -> bool:
+        return bool(2 * np.count_nonzero(self.whole_numbers >= 100_000) > self.n_rows)
 
     def _holds_names(self) -> bool:
         if self.n_values < 2 * MANY_SUBJECTS:
