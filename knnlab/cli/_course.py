@@ -18,6 +18,11 @@ LANGUAGE = "knnlab_language"  # another metadata key. A notebook without it is E
 LABS = Path("labs")
 
 
+def _digest(notebook: NotebookNode) -> str:
+    text = json.dumps(["".join(cell.get("source", "")) for cell in notebook.cells])
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
 class Course:
     """The notebooks that a folder should hold, by their paths inside it.
 
@@ -35,8 +40,7 @@ class Course:
             notebook = nbformat.read(path, as_version=4)
             if name.parent != LABS:
                 notebook = student_copy(notebook)
-            text = json.dumps([cell.source for cell in notebook.cells])
-            notebook.metadata[EDITION] = hashlib.sha256(text.encode()).hexdigest()[:12]
+            notebook.metadata[EDITION] = _digest(notebook)
             notebook.metadata[LANGUAGE] = language
             self.notebooks[name] = notebook
         first = next(filter(None, map(self._saved, self.notebooks)), None)
@@ -53,15 +57,14 @@ class Course:
     def older(self, begun_labs: bool = False) -> list[Path]:
         """Return the older notebooks that an update replaces, or else the older labs that it keeps.
 
-        A lab in which a cell was run keeps its name, so that the student hands in the right file.
+        A lab that was typed in or run keeps its name, so that the student hands in the right file.
         """
         names = []
         for name, newest in self.notebooks.items():
             saved = self._saved(name)
-            if saved and saved.metadata.get(EDITION) != newest.metadata[EDITION]:
-                begun = name.parent == LABS and any(
-                    cell.get("execution_count") for cell in saved.cells
-                )
+            if saved and (edition := saved.metadata.get(EDITION)) != newest.metadata[EDITION]:
+                was_run = any(cell.get("execution_count") for cell in saved.cells)
+                begun = name.parent == LABS and (was_run or edition not in (None, _digest(saved)))
                 if begun == begun_labs:
                     names.append(name)
         return names

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from knnlab.export.files import write_new
 from knnlab.messages import ntr, tr, translatable, with_commas
 from knnlab.messages.arguments import check_count
+from knnlab.messages.language import current_language
 
 if TYPE_CHECKING:
     from knnlab.questions.question import Family
@@ -54,7 +55,8 @@ def run(args: argparse.Namespace) -> None:
     exam = draw_exam(families, args.minutes, args.versions, seed)
     command = (  # not a message
         f"knnlab quiz --out again --lessons {' '.join(map(str, lessons))} "
-        f"--minutes {args.minutes} --versions {args.versions} --seed {seed}"
+        f"--minutes {args.minutes} --versions {args.versions} --seed {seed} "
+        f"--lang {current_language()}"
     )
     contents = []
     for version in versions:

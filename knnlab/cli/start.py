@@ -89,7 +89,8 @@ def offer_update(folder: Path, count: int, ask: bool) -> bool:
             reply = ""
         if reply.strip().lower() in ("y", "yes"):
             return True
-    print(tr('To get them, run: knnlab start "{folder}" --update', folder=folder))
+    command = f'knnlab start "{folder}" --update --lang {current_language()}'  # not a message
+    print(tr("To get them, run: {command}", command=command))
     print(
         tr("If you open the course with course.py, type `python course.py` in place of `knnlab`.")
     )

@@ -98,6 +98,22 @@ def test_a_lab_that_she_has_begun_keeps_its_name(folder, run):
     assert "Newer" not in run()
 
 
+def test_a_lab_that_was_typed_in_and_never_run_is_begun(folder, run, monkeypatch):
+    def older(path, as_version, read=nbformat.read):
+        notebook = read(path, as_version)
+        notebook.cells[0].source += "\n\nAn older line."
+        return notebook
+
+    with monkeypatch.context() as patch:
+        patch.setattr(nbformat, "read", older)
+        run()
+    typed = (folder / LAB).read_bytes().replace(b"An older line.", b"My answer.")
+    (folder / LAB).write_bytes(typed)
+    said = run("--update")
+    assert f"You have begun {LAB}" in said and (folder / LAB).read_bytes() == typed
+    assert f"Your {OTHER_LAB} is now" in said
+
+
 @pytest.mark.parametrize(("typed", "updated"), [(" Y\n", True), ("\n", False), ("", False)])
 def test_at_a_terminal_she_is_asked_before_jupyterlab_opens(folder, monkeypatch, typed, updated):
     class Keyboard(io.StringIO):
