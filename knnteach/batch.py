@@ -26,6 +26,7 @@ from knnteach.reports import Report, write_reports
 from knnteach.resolve import resolve
 from knnteach.resolve.decisions import Decisions
 from knnteach.resolve.grade import current_attempts
+from knnteach.resolve.notes import changed_scores
 from knnteach.running.grader import Grader
 from knnteach.running.limits import Limits
 from knnteach.sheets.decisions import read_decisions
@@ -71,6 +72,7 @@ def grade_class(
 
         # Earlier work is scored again from its copy, so that a change to the lab reaches everyone.
         everything = [*arrivals, *record.attempts]
+        old_scores = {one: one.result.score for one in record.attempts}
         _score(everything, _results_to_reuse(record, decisions), source, folder, settings)
         _refuse_another_labs_class(arrivals, work, record)
         if roster:
@@ -90,6 +92,7 @@ def grade_class(
         report.present = set(present)
         report.unread = _unread(submissions, other_files, {g.attempt.path for g in report.grades})
         write_reports(report, folder, sheet, pdf_jobs=settings.jobs if pdf else 0)
+        report.notes += filter(None, [changed_scores(report.grades, old_scores)])
         return report
 
 
@@ -111,10 +114,9 @@ def open_graded(out: Path) -> ResultsFolder:
         raise ValueError(
             tr(
                 "{path} has no copy of its lab, as when an earlier knnlab wrote it. Run `knnlab "
-                'grade {lab} SUBMISSIONS --out "{path}"` once more, as you did before. Your marks '
+                'grade LAB SUBMISSIONS --out "{path}"` once more, as you did before. Your marks '
                 "are kept.",
                 path=out,
-                lab=folder.record.lab,
             )
         )
     return folder

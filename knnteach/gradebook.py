@@ -142,10 +142,10 @@ class Gradebook:
             new = f"{heading} (new)" if normalised_id(heading) in taken else heading
             if given:
                 at = _headed(one, given, normalised_id)
-            elif heading in own[-2:]:  # a Total of his own is not the total of these labs
-                at = _headed(one, heading, lambda cell: cell.removesuffix(" (new)"))
-            else:
-                at = _headed(one, heading, _as_lab)
+            else:  # what an earlier run added comes first, and a Total of his own is never filled
+                places = [_headed(one, name, str) for name in (f"{heading} (new)", heading)]
+                places += [] if heading in own[-2:] else [_headed(one, heading, _as_lab)]
+                at = next((place for place in places if place is not None), None)
             if at is None or not (given or book):
                 at = width + len(values)
                 values[header, at] = new

@@ -109,7 +109,8 @@ def write_reports(
 
 def _on_statuses(grades: list[Grade]) -> list[str]:
     current = current_attempts(grades)
-    notes = [listed(tr("Not graded"), [grade.name for grade in current if grade.result.problem])]
+    ungraded = [grade.name for grade in current if grade.result.problem and grade.by_hand is None]
+    notes = [listed(tr("Not graded"), ungraded)]
     for code, some in grouped(current, lambda one: [*one.statuses, *one.result.concerns]).items():
         names = [with_detail(one.student, one.name) if one.student else one.name for one in some]
         notes.append(listed(tr(str(code)).capitalize(), names))

@@ -7,6 +7,7 @@ from knnteach.record.model import Attempt, Record
 from knnteach.record.roster import Ids, Sender, grouped
 from knnteach.resolve.decisions import Adjustment, Decisions
 from knnteach.resolve.grade import Grade, Status
+from knnteach.resolve.owners import identities_of
 
 
 def give_adjustments(grades: list[Grade], record: Record, decisions: Decisions) -> list[Grade]:
@@ -65,4 +66,5 @@ def _grade_without_work(record: Record, student: str) -> Grade:
     name = f"{student} (by hand)"  # not a message
     result = Result(student, problem=Problem(ProblemKind.NO_NOTEBOOK))
     attempt, account = Attempt(name, [name], name, "", result), record.roster.account_of(student)
-    return Grade(record, attempt, Sender(), student, account, claimants={student})
+    identities = identities_of(student, account, record.roster)
+    return Grade(record, attempt, Sender(), student, account, identities, claimants={student})

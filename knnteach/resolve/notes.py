@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
 
 from knnlab.messages import about, in_quotes, sentences, tr, with_commas, with_detail
-from knnteach.record.model import Record, Words
+from knnteach.record.model import Attempt, Record, Words
 from knnteach.record.roster import HAN, grouped
 from knnteach.resolve.decisions import Adjustment, Decisions, Mark
 from knnteach.resolve.grade import Grade, current_attempts
@@ -30,6 +30,18 @@ def notes_on(grades: list[Grade], record: Record, decisions: Decisions) -> list[
 def listed(heading: str, names: Collection[object]) -> str:
     """Return a heading and its names, or nothing if there are none."""
     return about(heading, with_commas(names)) if names else ""
+
+
+def changed_scores(grades: list[Grade], old_scores: dict[Attempt, float | None]) -> str:
+    """Return a note on the work that an earlier run gave another score, if there is any."""
+    changes = [
+        with_detail(grade.name, f"{old:g} → {new:g}")
+        for grade in current_attempts(grades)
+        if (old := old_scores.get(grade.attempt)) is not None
+        and (new := grade.result.score) is not None
+        and new != old
+    ]
+    return listed(tr("These automatic scores have changed since the last run"), changes)
 
 
 def _on_attempts(grades: list[Grade]) -> Iterator[tuple[str, str]]:

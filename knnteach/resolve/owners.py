@@ -52,7 +52,7 @@ def _grades(record: Record, attempt: Attempt, decisions: Decisions) -> list[Grad
     grades = []
     for student, account in owners:
         grade = Grade(record, attempt, sender, student, account, claimants={student} - {""})
-        grade.identities = _identities(student, account, roster)
+        grade.identities = identities_of(student, account, roster)
         grade.is_decided, grade.is_team_work = bool(decided), len(owners) > 1
         if student != typed and not (decided or grade.is_team_work or attempt.result.problem):
             grade.statuses.append(Status.FROM_SENDER)
@@ -103,7 +103,7 @@ def _by_file(typed: str, sender: Sender, roster: Roster) -> list[tuple[str, Acco
     return members
 
 
-def _identities(student: str, account: Account | None, roster: Roster) -> set[str | Account]:
+def identities_of(student: str, account: Account | None, roster: Roster) -> set[str | Account]:
     """Return the keys by which to group one student's attempts: her id, her account or both.
 
     If she has an account, an id that is not on the roster may be a slip, and is left out.
@@ -117,7 +117,9 @@ def _likeliest_identities(typed: str, sender: Sender, roster: Roster) -> set[str
     """Return the identities of an attempt that is in doubt or set aside: its sender's, if any."""
     if len(sender.students) > max(len(sender.accounts), 1):
         return set(sender.accounts)
-    return {one for owner in _by_file(typed, sender, roster) for one in _identities(*owner, roster)}
+    return {
+        one for owner in _by_file(typed, sender, roster) for one in identities_of(*owner, roster)
+    }
 
 
 def _without_side_files(grades: list[Grade]) -> list[Grade]:

@@ -174,6 +174,16 @@ def test_his_workbook_keeps_its_form_and_his_column_is_filled(term, workbook):
     assert workbook.read_bytes() == before and not list(workbook.parent.glob("*-earlier*"))
 
 
+@pytest.mark.parametrize("more", [["lab1"], ["Lab 1"], ["total", "total (new)"]])
+def test_alike_headings_add_no_column_at_each_run(term, workbook, more):
+    book = openpyxl.load_workbook(workbook)
+    for at, heading in enumerate(more, 7):
+        book.active.cell(3, at, heading)
+    book.save(workbook)
+    widths = [filled(term, workbook, name=workbook.name).active.max_column for _ in range(3)]
+    assert len(set(widths)) == 1
+
+
 def test_named_columns_and_overwriting_in_place(term, workbook):
     before = workbook.read_bytes()
     options = ["--column", "实验一", "报告", "--overwrite"]

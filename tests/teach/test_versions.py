@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 import pytest
-from classroom import ReadingGrader, cell, read_csv
+from classroom import ReadingGrader, cell, read_csv, report_on
 from made_up_language import english_in
 
 from knnteach.migration import read_record
@@ -136,6 +136,16 @@ def test_grades_by_hand(room):
     assert grades(room, column="remarks")[3] == "lab1: copied (total set to 0)"
     assert room.totals() == {"mine.ipynb": "9", "吴丽.pdf": "4", "s04 (by hand)": "0"}
     assert "Total: 4 of 10" in room.feedback("吴丽*") and "on paper" in room.feedback("吴丽*")
+    assert "Not graded" not in room.said
+    assert report_on(room.out, "s04*").name.startswith("s04")
+
+
+def test_he_is_told_when_a_changed_lab_moves_earlier_scores(room):
+    room.grade()
+    assert "have changed since" not in room.said
+    room.source.write_bytes(room.source.read_bytes().replace(b"(6 marks)", b"(5 marks)"))
+    room.grade()
+    assert "have changed since the last run: mine.ipynb (6 → 5)" in room.said
 
 
 @pytest.mark.parametrize(
