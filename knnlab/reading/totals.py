@@ -9,20 +9,24 @@ from knnlab.messages import ntr
 from knnlab.reading.spelling import folded, is_number, row_list
 
 TOTALS = ("subtotal", "grandtotal", "合计", "总计", "小计", "汇总")
+LEAST = ("min", "minimum", "最低", "最低分", "最小值")
+MOST = ("max", "maximum", "最高", "最高分", "最大值")
 # These may be categories too, as in "poor, average, good".
-STATISTICS = (
-    *("total", "totals", "sum", "average", "avg", "mean", "median", "minimum", "maximum"),
-    *("std", "stdev", "standarddeviation", "variance"),
-    *("总和", "求和", "总分", "总数", "计数", "平均", "平均分", "平均数", "平均值", "均值"),
-    *("中位数", "最高", "最高分", "最低", "最低分", "最大值", "最小值", "标准差", "方差"),
+STATISTICS = {
+    *("total", "totals", "sum", "average", "avg", "mean", "median"),
+    *("std", "stdev", "standarddeviation", "variance", "标准差", "方差"),
+    *("总和", "求和", "总分", "总数", "计数"),
+    *("平均", "平均分", "平均数", "平均值", "均值", "中位数"),
     *TOTALS,
-)
-ENDINGS = (*STATISTICS, "min", "max")  # which may also be names, or end other words
+    *LEAST,
+    *MOST,
+}
+ENDINGS = ("total", "average", "平均", "平均分", "平均值", *TOTALS)  # of a group's row: "A Total"
 
 
 def names_a_statistic(cell: object) -> bool:
     """Say whether a cell is "Total:", "平均分" or the like."""
-    return _word(cell) in STATISTICS
+    return _word(cell) in STATISTICS - {"min", "max"}  # those are also names
 
 
 def _word(cell: object) -> str:
@@ -33,12 +37,13 @@ def without_totals(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """Leave out the totals, wherever they stand."""
     words = pd.Series(index=cells.index, dtype=object)
     for _, column in cells.iloc[:, :3].select_dtypes(exclude="number").items():
-        named = {c: word for c in column.unique() if (word := _word(c)).endswith(ENDINGS)}
+        spelt = {cell: _word(cell) for cell in column.unique()}
+        named = {c: w for c, w in spelt.items() if w in STATISTICS or w.endswith(ENDINGS)}
         words = words.mask(column.isin(named), column.map(named)) if named else words
     if words.isna().all():
         return cells
     # A word is a category unless each of its rows holds a statistic of the rows above it.
-    proven = _sum_up(cells, words.notna()).groupby(words).all()
+    proven = _sum_up(cells, words).groupby(words).all()
     if len(rows := cells.index[words.isin([*TOTALS, *proven.index[proven]])]):
         notes.append(
             ntr(
@@ -51,8 +56,9 @@ def without_totals(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return cells.drop(index=rows)
 
 
-def _sum_up(cells: pd.DataFrame, named: pd.Series) -> pd.Series:
-    """Say which named rows hold the sums and means, or the extremes, of the rows above them."""
+def _sum_up(cells: pd.DataFrame, words: pd.Series) -> pd.Series:
+    """Say which rows hold what their word names, worked out from the rows above them."""
+    named = words.notna()
     numbers = cells.apply(pd.to_numeric, errors="coerce").astype(float)
     runs = numbers.mask(named, axis=0).groupby((named.shift(fill_value=False) & ~named).cumsum())
     numbers = numbers.where(runs.transform("count") > 0)  # a count may stand below text
@@ -60,7 +66,8 @@ def _sum_up(cells: pd.DataFrame, named: pd.Series) -> pd.Series:
         numbers.isna() | np.isclose(numbers, runs.transform(how), rtol=0.01)  # allows for rounding
         for how in ("sum", "mean", "min", "max")
     )
-    fits = (sums | means).all(axis=1) | least.all(axis=1) | most.all(axis=1)
+    fits = (sums | means).all(axis=1)
+    fits = fits.mask(words.isin(LEAST), least.all(axis=1)).mask(words.isin(MOST), most.all(axis=1))
     return fits & numbers.notna().any(axis=1)
 
 

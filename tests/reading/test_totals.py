@@ -35,7 +35,16 @@ def test_it_reads_as_the_clean_table(text):
     assert data.y.tolist() == list("ababab")
 
 
-@pytest.mark.parametrize("more", ["Max,158,61,a\n", "average,151,44,a\naverage,171,69,b\n"])
+@pytest.mark.parametrize(
+    "more",
+    [
+        "Max,158,61,a\n",
+        "Max,163,55,a\n",
+        "Wang Min,150.5,40,a\n",
+        "opossum,163,55,a\n",
+        "average,151,44,a\naverage,171,69,b\n",
+    ],
+)
 def test_a_name_or_category_that_looks_like_a_statistic_stays(more):
     assert len(read(CLEAN + more, label="类别").y) == 6 + more.count("\n")
 
