@@ -55,8 +55,8 @@ def run(args: argparse.Namespace) -> None:
     exam = draw_exam(families, args.minutes, args.versions, seed)
     command = (  # not a message
         f"knnlab quiz --out again --lessons {' '.join(map(str, lessons))} "
-        f"--minutes {args.minutes} --versions {args.versions} --seed {seed} "
-        f"--lang {current_language()}"
+        f"--minutes {args.minutes} --versions {args.versions} --lang {current_language()} "
+        f"--seed {seed}"
     )
     contents = []
     for version in versions:

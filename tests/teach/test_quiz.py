@@ -288,7 +288,7 @@ def test_another_language_has_the_same_answers_and_no_english(request, capsys):
     folder = quiz("--seed 4")
     said = [capsys.readouterr().out, *(text_of(folder / f"{n}-A.docx") for n in ("paper", "key"))]
     said += [text_of(folder / "key-A.docx", "word/footer1.xml")]
-    typed = "knnlab quiz out again lessons minutes versions seed paper key docx moodle xml"
+    typed = "knnlab quiz out again lessons minutes versions lang xx seed paper key docx moodle xml"
     assert not english_in(" ".join(said), [AWKWARD, typed, "chaoxing xlsx"])
     assert answer_table(english / "key-A.docx") == answer_table(folder / "key-A.docx") != []
 

@@ -202,7 +202,7 @@ def test_an_older_folder_opens_once_it_is_graded_again(room, version):
     if version == "0.1.0":
         room.source = solutions().path
     assert room.run("mark", room.out) == 1
-    assert f'knnlab grade lab1 SUBMISSIONS --out "{room.out}"' in room.said
+    assert f'knnlab grade LAB SUBMISSIONS --out "{room.out}"' in room.said
 
     before = {mark for mark in first_marks(room).values() if mark}
     marking = Marking(room.out)
