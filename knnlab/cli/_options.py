@@ -53,6 +53,16 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sheet", help=tr("the workbook's sheet (default: the largest)"))
 
 
+def read_preprocess(word: str) -> str | None:
+    """Return a word of --preprocess as the library takes it, or refuse it."""
+    from knnlab.messages.arguments import check_option
+    from knnlab.preprocessing import PREPROCESSING
+
+    word = word.lower()
+    check_option("--preprocess", word, [name or "none" for name in PREPROCESSING])
+    return None if word == "none" else word
+
+
 def load(args: argparse.Namespace) -> "Dataset":
     """Return the file that DATA names, or else the bundled data set."""
     from knnlab.datasets import BUNDLED, NAMES, load_dataset

@@ -68,7 +68,7 @@ def run(args: argparse.Namespace) -> None:
 
     at_terminal = bool(sys.stdin and sys.stdin.isatty())
     check_arguments(args, at_terminal)
-    preprocess = None if args.preprocess.lower() == "none" else args.preprocess.lower()
+    preprocess = _options.read_preprocess(args.preprocess)
     rule = Rule(args.metric.lower(), args.weights.lower(), args.ties.lower(), args.p)
     data = _options.load(args)
     converter = Converter([], args.decimal, args.missing or ["?"], args.match_case)
@@ -109,9 +109,6 @@ def run(args: argparse.Namespace) -> None:
 
 def check_arguments(args: argparse.Namespace, at_terminal: bool) -> None:
     """Refuse options that don't go together, before the work starts."""
-    from knnlab.messages.arguments import check_option
-    from knnlab.preprocessing import PREPROCESSING
-
     if not (args.point or args.queries or at_terminal):
         raise ValueError(
             tr("Give a point, as in --point 1.0 2.5, or a file of them with --queries.")
@@ -123,7 +120,6 @@ def check_arguments(args: argparse.Namespace, at_terminal: bool) -> None:
         raise ValueError(tr("The labels are saved as CSV, which Excel opens. Pass {out}.", out=out))
     if args.out:
         check_free(args.out, args)
-    check_option("--preprocess", args.preprocess.lower(), [n or "none" for n in PREPROCESSING])
 
 
 def checked_features(data: "Dataset", k: int, preprocess: str | None, rule: "Rule") -> list[str]:

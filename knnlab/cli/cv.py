@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from knnlab.cli._options import add_shared_arguments, load
+from knnlab.cli._options import add_shared_arguments, load, read_preprocess
 from knnlab.cli._output import as_typed, check_free, interval_line, print_table, save, settings_line
 from knnlab.messages import at_command_line, sentences, tr, with_commas
 
@@ -64,8 +64,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 @at_command_line()
 def run(args: argparse.Namespace) -> None:
     from knnlab.evaluation.validate import nested_cross_validate
-    from knnlab.messages.arguments import check_option
-    from knnlab.preprocessing import PREPROCESSING
 
     if args.plot:
         if args.plot.suffix.lower() not in PLOT_FORMATS:
@@ -76,9 +74,7 @@ def run(args: argparse.Namespace) -> None:
     options: dict[str, Any] = {
         name: re.split(r"\s*[,，]\s*", getattr(args, name).lower()) for name in LISTS
     }
-    for word in options["preprocess"]:
-        check_option("--preprocess", word, [name or "none" for name in PREPROCESSING])
-    options["preprocess"] = [None if word == "none" else word for word in options["preprocess"]]
+    options["preprocess"] = [read_preprocess(word) for word in options["preprocess"]]
     scoring = args.scoring.lower().replace("-", "_")
     options |= {"ties": args.ties.lower(), "p": args.p, "scoring": scoring}
     options |= {"scheme": args.scheme.lower(), "seed": args.seed}
