@@ -12,7 +12,8 @@ from knnteach.source import Source
 def read_sheet(path: Path, source: Source, column: str | None) -> GradeSheet:
     """Read a Canvas gradebook export or a Moodle grading worksheet."""
     for tab in find_tabs(path, *canvas.HEADINGS)[0]:
-        return canvas.read_export(tab, source.name, source.title, column)
+        titles = [edition.title for edition in source.editions.values()]
+        return canvas.read_export(tab, source.name, titles, column)
     for tab in find_tabs(path, *moodle.HEADINGS)[0]:
         return moodle.read_worksheet(tab)
     raise ValueError(

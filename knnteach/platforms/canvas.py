@@ -13,7 +13,7 @@ HEADINGS = ("id", "section")
 EXCUSED, NOT_AVAILABLE = "EX", "N/A"
 
 
-def read_export(tab: Tab, lab: str, title: str, column: str | None) -> GradeSheet:
+def read_export(tab: Tab, lab: str, titles: list[str], column: str | None) -> GradeSheet:
     """Return the students' columns and the lab's. An upload then can't undo other grades."""
     headings = tab.headings
     id_at, first = headings.index("id"), headings.index("section") + 1
@@ -22,7 +22,7 @@ def read_export(tab: Tab, lab: str, title: str, column: str | None) -> GradeShee
     if possible is None:
         raise ValueError(tr("No row of the sheet starts with Points Possible. Export it again."))
     worth_points = [at for at in range(first, len(headings)) if as_number(possible[at])]
-    chosen = _lab_column({at: header[at] for at in worth_points}, lab, title, column)
+    chosen = _lab_column({at: header[at] for at in worth_points}, lab, titles, column)
 
     table = [[*line[:first], line[chosen]] for line in [header, *lines]]
     most = as_number(possible[chosen]) or 0
@@ -49,7 +49,7 @@ def read_export(tab: Tab, lab: str, title: str, column: str | None) -> GradeShee
     return GradeSheet(Platform.CANVAS, table, rows, first, encoding=encoding)
 
 
-def _lab_column(columns: dict[int, str], lab: str, title: str, given: str | None) -> int:
+def _lab_column(columns: dict[int, str], lab: str, titles: list[str], given: str | None) -> int:
     """Return the column that the teacher named or, failing that, the one named after the lab."""
     names = {at: re.sub(r" \(\d+\)$", "", heading) for at, heading in columns.items()}
     if given:
@@ -60,7 +60,7 @@ def _lab_column(columns: dict[int, str], lab: str, title: str, given: str | None
         part = re.compile(rf"{re.escape(wanted)}(?!\d)")
         found = found or [at for at in columns if part.search(normalised_id(columns[at]))]
     else:
-        found = [at for at, name in names.items() if _is_called(name, lab, title)]
+        found = [at for at in names if any(_is_called(names[at], lab, one) for one in titles)]
     if len(found) != 1:
         raise ValueError(
             tr(

@@ -12,6 +12,7 @@ from knnlab.export.solutions import worked
 from knnlab.labs import Lab
 from knnlab.messages.language import speaking
 from knnteach.batch import renew_results
+from knnteach.platforms import read_sheet
 from knnteach.screen.marking import Marking
 
 HAN = re.compile("[\u4e00-\u9fff]")
@@ -134,3 +135,12 @@ def test_in_chinese_the_solutions_earn_full_marks_and_blanks_are_no_mistakes(lab
     assert [row["score"] for row in blanks] == ["0", "0"]
     summary = (tmp_path / "out/summary.html").read_text("utf-8")
     assert "Commonest mistakes" not in summary and summary.count("2 blank") == len(source.tasks)
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_canvas_assignment_may_have_either_editions_title(tmp_path, language):
+    source, path = solutions(), tmp_path / "export.csv"
+    heading = f"{source.editions[language].title} (77)"
+    lines = [f'Student,ID,Section,Quiz (55),"{heading}"', "Points Possible,,,5,20", "Ann,11,A,,"]
+    path.write_text("\n".join(lines), "utf-8")
+    assert read_sheet(path, source, None).table[0][-1] == heading
