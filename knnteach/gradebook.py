@@ -124,7 +124,7 @@ class Gradebook:
     def _cells(self, student: str) -> list[Value]:
         grades = {column.lab: column.of(student) for column in self.columns}
         remarks = [about(lab, grade.remark) for lab, grade in grades.items() if grade.remark]
-        return [*(one.value for one in grades.values()), self.total(student), "; ".join(remarks)]
+        return [*(one.value for one in grades.values()), self.total(student), " | ".join(remarks)]
 
     def _values(
         self, tab: str, one: ClassList, width: int, book: OwnWorkbook | None = None
