@@ -144,7 +144,8 @@ def plain_text(data: bytes | str, encoding: str | None) -> tuple[str, list[str]]
     text, notes = (data, []) if isinstance(data, str) else _decode(data, encoding)
     if "\0" in text:
         raise ValueError(tr("This isn't plain text: it has NUL bytes. Save it as UTF-8 text."))
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), notes
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    return newlines.decode(text.removeprefix("\ufeff"), final=True), notes
 
 
 def _decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:

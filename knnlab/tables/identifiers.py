@@ -8,6 +8,7 @@ lists the columns that may be ids, and cross-validation finds out whether that m
 import re
 import unicodedata
 from collections.abc import Collection, Hashable
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -183,11 +184,14 @@ class IdEvidence:
         self.whole_numbers = numbers[codes[codes >= 0]] if is_whole else np.empty(0)
         # Numbers with a typo among them are not names, though they are stored as text.
         self.is_text = column.dtype.kind == "O" and (is_whole or np.isnan(numbers).mean() >= 0.5)
-        self.keeps_to_one_class = False
-        if labels is not None and self.n_values < self.n_rows:
-            rows = np.random.default_rng(0).permutation(np.flatnonzero(codes >= 0))
-            changes = ClassChanges.along(codes[rows], labels[rows])
-            self.keeps_to_one_class = changes.keep_to_one_class()
+        self.codes, self.labels = codes, labels
+
+    @cached_property
+    def keeps_to_one_class(self) -> bool:
+        if self.labels is None or self.n_values == self.n_rows:
+            return False
+        rows = np.random.default_rng(0).permutation(np.flatnonzero(self.codes >= 0))
+        return ClassChanges.along(self.codes[rows], self.labels[rows]).keep_to_one_class()
 
     def is_id(self) -> bool:
         """Say whether the column is named as an id, or holds names."""
