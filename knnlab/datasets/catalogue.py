@@ -69,7 +69,7 @@ def load_dataset(name: str, extra: Sequence[str] = ()) -> Dataset:
     """
     if "." in str(name):
         raise ValueError(
-            tr("load_dataset takes a name. For a file, use read_dataset({name!r}).", name=str(name))
+            tr("No data set has that name. For a file, use read_dataset({name!r}).", name=str(name))
         )
     check_option("name", name, NAMES, tr("The data set's name can't be {name!r}.", name=name))
     if name == "cardiotocography":

@@ -25,7 +25,7 @@ from knnlab.reading.spelling import (
     split_unit,
     tidy,
 )
-from knnlab.reading.totals import names_a_statistic
+from knnlab.reading.totals import names_a_statistic, without_totals
 from knnlab.reading.values import Converter, is_numeric
 from knnlab.tables.identifiers import name_words
 
@@ -81,6 +81,7 @@ def _read_table(source: Path, data: Dataset, converter: Converter, sheet: str | 
         file.notes[-1] = tr("Each line is one sentence.")
     header = _skip_to_rows(file, data)
     typed = read_grid(file, header, converter.decimal, None, every_row=True)
+    typed.cells = without_totals(typed.cells, typed.notes)
     if names_a_statistic(typed.cells.iloc[-1, 0]):
         raise ValueError(
             tr("Row {row} is a total. Delete it, or rename it.", row=typed.cells.index[-1])

@@ -40,7 +40,7 @@ def without_totals(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         spelt = {cell: _word(cell) for cell in column.unique()}
         named = {c: w for c, w in spelt.items() if w in STATISTICS or w.endswith(ENDINGS)}
         words = words.mask(column.isin(named), column.map(named)) if named else words
-    if words.isna().all():
+    if words.isna().all() or words.notna().all():  # then no row sums up another
         return cells
     # A word is a category unless each of its rows holds a statistic of the rows above it.
     proven = _sum_up(cells, words).groupby(words).all()

@@ -49,7 +49,10 @@ def test_every_row_gets_a_label(classify, queries, expected):
 
 
 def test_a_total_is_not_labelled(classify):
-    assert "Row 3 is a total" in classify(PEOPLE, "name,age,smokes\nBo,70,0\nTotal,70,0\n")
+    first, second = "name,age,smokes\nAl,20,1\nBo,70,0\n", "Cy,75,0\n"
+    assert classify(PEOPLE, first + "小计,90,1\n" + second + "合计,165,1\n") == list("011")
+    assert classify(PEOPLE, first + "Average,45,0.5\n" + second) == list("011")
+    assert "Row 4 is a total" in classify(PEOPLE, first + "Total,50,0\n")
 
 
 def test_a_leading_id_is_not_taken_for_a_feature(classify):

@@ -200,3 +200,17 @@ def test_between_tabs_a_stray_quote_is_text():
     texts = ['"So good, he said', "dull film", 'a "must" see', 'the end" came', "no", "fine cast"]
     data = read("".join(f"{text}\t{n % 2}\n" for n, text in enumerate(texts)))
     assert data.X["x1"].tolist() == texts and data.y.tolist() == [0, 1] * 3
+
+
+@pytest.mark.parametrize("form", ["3'{}\"", "4′{}″", "3分{}秒", "1米{}", "1{}/80"])
+def test_two_numbers_in_a_cell_are_neither_an_id_nor_categories(form):
+    text = "v\tw\tlabel\n" + "".join(
+        f"{form.format(10 + i % 40)}\t{i % 7}.5\t{'ab'[i % 2]}\n" for i in range(120)
+    )
+    with pytest.raises(ValueError, match='Convert it to one number.*drop="v"'):
+        read(text)
+    assert list(read(text, drop="v").X) == ["w"]
+
+
+def test_a_few_fractions_are_categories():
+    assert column(["1/2", "3/4"] * 6) == ["1/2", "3/4"] * 6

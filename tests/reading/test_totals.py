@@ -71,3 +71,7 @@ def test_a_column_is_found_whatever_the_width_of_its_brackets():
 def test_a_label_that_was_merged_is_refused():
     with pytest.raises(ValueError, match="If those were merged"):
         read("x,y,类别\n1.5,2,a\n2.5,3,\n3.5,1,\n4.5,7,b\n5.5,8,\n6.5,9,\n")
+
+
+def test_rows_that_are_all_named_totals_sum_up_nothing():
+    assert read(CLEAN.replace("甲", "合计").replace("乙", "合计")).y.tolist() == list("ababab")
