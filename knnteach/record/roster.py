@@ -57,8 +57,9 @@ class Names:
         self._students = grouped(names, lambda student: _spellings(names[student]))
         self._most_words = max((one.count(" ") for one in self._students), default=0)
 
-    def in_path(self, path: str) -> set[str]:
-        words = _words(path)
+    def in_path(self, path: str, whole: bool = False) -> set[str]:
+        """Return those who are named. A `whole` name has no Chinese character next to it."""
+        words = _words(path, whole)
         phrases = {
             _phrase(words[start : start + length])
             for start in range(len(words))
@@ -139,7 +140,7 @@ class Roster:
         return accounts[0] if len(accounts) == 1 else None
 
     def sender_of(self, path: str, typed_id: str = "") -> Sender:
-        """Return who sent a file. `typed_id` only settles a Canvas name that reads two ways."""
+        """Return who sent a file. `typed_id` only settles a name that reads two ways."""
         readings = [
             (before, user, after)
             for before, user, after in canvas_readings(path)
@@ -156,11 +157,22 @@ class Roster:
             accounts = self._accounts_by_number[platform, label] if len(readings) == 1 else []
             path = f"{before}/{after}"
         else:
-            return Sender(students=frozenset(self._students_in(path, self._names.in_path(path))))
-        named = self._students_in(path, set() if accounts else self._names.in_path(path))
+            return Sender(students=frozenset(self._students_in(path, self._named(path, typed_id))))
+        named = self._students_in(path, set() if accounts else self._named(path, typed_id))
         students = named.union(filter(None, map(self.id_of, accounts)))
         is_unlisted = not accounts and bool(self.accounts) and self.accounts[0].platform is platform
         return Sender(f"{platform}:{label}", tuple(accounts), frozenset(students), is_unlisted)
+
+    def _named(self, path: str, typed_id: str) -> set[str]:
+        """Return the students whose names are in a path.
+
+        An unknown id may be a slip, or a newcomer's. She may be a namesake, if the path has that
+        id too, or have a longer name, as 刘洋洋 has beside 刘洋.
+        """
+        is_unknown = any(map(str.isdigit, typed_id)) and not self.has(typed_id)
+        if is_unknown and normalised_id(typed_id) in possible_ids(path):
+            return set()
+        return self._names.in_path(path, whole=is_unknown)
 
     def _students_in(self, path: str, by_name: set[str]) -> set[str]:
         by_id = self._ids.in_path(path) if self.names else set()
@@ -202,9 +214,10 @@ def _outermost(found: set[str]) -> list[str]:
     return [one for one in found if not any(one in other for other in found - {one})]
 
 
-def _words(text: str) -> list[str]:
+def _words(text: str, whole: bool = False) -> list[str]:
     """Return the words, with each Chinese character as one, since no space need end a name."""
-    return re.findall(rf"[{HAN}]|[^\W\d_{HAN}]+|/", unicodedata.normalize("NFKC", text).casefold())
+    word = rf"[{HAN}]{'+' if whole else ''}|[^\W\d_{HAN}]+|/"
+    return re.findall(word, unicodedata.normalize("NFKC", text).casefold())
 
 
 def _phrase(words: list[str], between: str = " ") -> str:

@@ -34,7 +34,10 @@ def _names(attempt: Attempt) -> list[str]:
 def _grades(record: Record, attempt: Attempt, decisions: Decisions) -> list[Grade]:
     roster = record.roster
     typed = roster.spelling(attempt.result.student)
-    sender = roster.sender_of(attempt.place, typed)
+    # Version 0.2 let any name in the path overrule an unknown id, and its grades stand.
+    sender = roster.sender_of(
+        attempt.place, typed if roster.has(typed) or not attempt.legacy else ""
+    )
     unsettled = Grade(record, attempt, sender, typed)
     unsettled.identities = _likeliest_identities(typed, sender, roster)
     rows = [decisions.owners.get(name, {}) for name in _names(attempt)]

@@ -381,3 +381,31 @@ def test_similar_work_is_shown_and_changes_no_mark(room):
     shown = room.page("summary").partition("Similar work</h2>")[2]
     assert "s01 (a.ipynb)" in shown and "s02 (b.ipynb)" in shown and "c.ipynb" not in shown
     assert shown.count("abacus") == 2 and "s02" not in room.feedback("a")
+
+
+@pytest.mark.parametrize("path", ["2217-刘洋.ipynb", "2217-刘洋洋.ipynb", "刘洋洋/lab.ipynb"])
+def test_a_newcomer_is_not_taken_for_a_student_with_her_name(room, path):
+    room.hand_in({"刘洋.ipynb": room.notebook("2305")})
+    room.grade("--roster", room.file("roster.csv", "学号,姓名\n2305,刘洋\n"))
+    late = room.hand_in({path: room.notebook("2217", right=False)}, room.folder / "late")
+    assert {
+        row["student"]: (row["status"], row["score"]) for row in room.grade(work=late).values()
+    } == {
+        "2305": ("graded", "6"),
+        "2217": ("graded; not on the roster", "0"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("path", "typed"), [("刘洋-实验一", "2350"), ("刘洋实验一", ""), ("刘洋", "刘洋")]
+)
+def test_a_name_in_the_path_mends_a_slip_in_the_id(room, path, typed):
+    room.hand_in({f"{path}.ipynb": room.notebook(typed), "a.ipynb": room.notebook("2306")})
+    roster = room.file("roster.csv", "学号,姓名\n2305,刘洋\n2306,周明\n")
+    row = room.grade("--roster", roster)[f"{path}.ipynb"]
+    assert (row["student"], row["status"]) == ("2305", "graded; id taken from the sender")
+
+
+def test_a_roster_that_is_a_web_page_is_named(marked):
+    roster = marked.file("名单.xls", "<html><table><tr><td>学号</td></tr></table></html>")
+    assert "名单.xls can't be read as it is" in marked.refusal("--roster", roster)
