@@ -98,7 +98,11 @@ def write_reports(
     if pdf_jobs:
         edited_pdfs, report.not_printed = print_pdfs(pages, folder, pdf_jobs)
         copies |= edited_pdfs
-    # summary.html shows statuses and missing students in sections, so only the terminal lists them.
+    # summary.html has sections for these, so only the terminal lists them.
+    if report.pairs:
+        notes.insert(
+            0, tr("Pairs of similar work, shown in summary.html: {n}", n=len(report.pairs))
+        )
     notes = [*_on_statuses(report.grades), listed(tr("Missing"), missing), *notes]
     report.notes = list(filter(None, notes))
     for name, copy in copies.items():
@@ -119,7 +123,7 @@ def _on_statuses(grades: list[Grade]) -> list[str]:
 
 
 def _on_class(report: Report) -> list[str]:
-    grades, similar = report.grades, len(report.pairs)
+    grades = report.grades
     without_copy = tr(
         "The results folder has no copy of these, so they keep their scores and their old "
         "feedback pages until you grade them again"
@@ -127,7 +131,6 @@ def _on_class(report: Report) -> list[str]:
     return [
         listed(tr("Set aside"), [grade.name for grade in grades if grade.is_set_aside]),
         listed(tr("Not notebooks, so not read"), report.unread),
-        tr("Pairs of similar work, shown in summary.html: {n}", n=similar) if similar else "",
         listed(without_copy, [grade.name for grade in grades if _lacks_copy(grade, report)]),
     ]
 

@@ -106,7 +106,7 @@ def report(exam: "Exam", families: list["Family"], minutes: int) -> None:
     banked = {variants[0].family: variants[0].question for variants in exam.bank}
     if unasked := sorted({one.lesson for one in families} - {one.family.lesson for one in paper}):
         print(tr("Lessons for which there was no time: {lessons}.", lessons=with_commas(unasked)))
-    if names := with_commas(family.name for family in families if family not in banked):
+    if names := with_commas(tr(family.title) for family in families if family not in banked):
         print(tr("Left out of the banks, as the papers use every variant: {names}.", names=names))
-    if names := with_commas(family.name for family in banked if banked[family].figure):
+    if names := with_commas(tr(family.title) for family in banked if banked[family].figure):
         print(tr("Left out of Chaoxing's bank, which holds no figures: {names}.", names=names))

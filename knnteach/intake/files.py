@@ -84,7 +84,7 @@ class Unpacker:
         with open_zip(path) as archive:
             entries = archive.infolist()
             size = sum(entry.file_size for entry in entries)
-            if depth > 1 and (size > INNER_ZIP_MB * MB or len(entries) > ALL_ZIPS_FILES):
+            if prefix and (size > INNER_ZIP_MB * MB or len(entries) > ALL_ZIPS_FILES):
                 raise NotGraded(unreadable("large"))
             self.size += size
             first = self.count
@@ -138,8 +138,7 @@ def list_files(source: Path, out: Path, scratch: Path) -> list[File]:
     """Return the files of a folder or a zip, in order of name, without the results in `out`."""
     unpacker = Unpacker(scratch)
     if source.is_dir():
-        # A folder may be a class's zip, unpacked, so the zips in it count as inner ones.
-        files = [one for file in _in_folder(source, out) for one in unpacker.expand(file, 1)]
+        files = [one for file in _in_folder(source, out) for one in unpacker.expand(file, 0)]
     else:
         try:
             files = list(unpacker.unpack(source, "", 1))

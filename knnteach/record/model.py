@@ -5,12 +5,14 @@ and in screen.json, and are read afresh by every command.
 """
 
 import hashlib
+import re
 from dataclasses import dataclass, field
 
 from knnteach.outcomes import ProblemKind, Result
 from knnteach.record.roster import Roster
 
 CELL_LENGTH = 2000  # characters of an answer that go into a sheet of marks
+DOCUMENT = re.compile(r"(?i).*\.(docx?|wps|odt|rtf|pdf|md|png|jpe?g|bmp|webp|heic)")
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,11 @@ class Attempt:
     @property
     def content(self) -> tuple[object, ...]:
         return self.digest, *sorted(self.beside.items())
+
+    @property
+    def documents(self) -> dict[str, str]:
+        """The files beside it in which she may have written an answer."""
+        return {path: one for path, one in self.beside.items() if DOCUMENT.fullmatch(path)}
 
     def has_problem(self, *kinds: ProblemKind) -> bool:
         return self.result.problem is not None and self.result.problem.kind in kinds

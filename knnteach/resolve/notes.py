@@ -157,6 +157,12 @@ def describe_change(before: Words, mark: Mark, now: Words) -> str:
     )
 
 
+def describe_documents(attempt: Attempt) -> str:
+    """Say where else a blank answer may be."""
+    names = with_commas(attempt.documents)
+    return names and tr("The answer may be in a file that came with it: {names}.", names=names)
+
+
 def describe_adjustments(adjustments: list[Adjustment]) -> str:
     """Return the reasons, each with its change, as in "two days late (-2); appeal (+1)"."""
     reasons = [(one.reason or tr("adjusted"), describe_amount(one)) for one in adjustments]

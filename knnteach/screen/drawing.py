@@ -11,7 +11,7 @@ from knnteach.intake.written import ELSEWHERE, find_answers
 from knnteach.pages.work import DrawnCell, drawn_cells, drawn_text
 from knnteach.record.folder import ResultsFolder
 from knnteach.resolve.grade import Grade
-from knnteach.resolve.notes import describe_change
+from knnteach.resolve.notes import describe_change, describe_documents
 from knnteach.source import Source
 
 
@@ -55,6 +55,8 @@ def drawn_work(grade: Grade, name: str, folder: ResultsFolder, source: Source) -
         notes.append(tr("The results folder has no copy of this notebook. Grade it again."))
     if not words.text and not notes:
         notes.append(tr("(no answer found)"))
+    if not words.text and attempt.documents:
+        notes.append(describe_documents(attempt))
     if cells and not any(one.cell.printed for one in cells):
         notes.append(tr("This notebook was saved with no printed results."))
     if name in grade.earlier:

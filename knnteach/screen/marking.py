@@ -131,12 +131,13 @@ def _may_change(mark: Mark, change: Change) -> bool:
 def _shown(key: str, grade: Grade, question: str) -> dict[str, Any]:
     mark, words = grade.marks[question], grade.attempt.written[question]
     roster = grade.record.roster
+    answer = without_spaces(words.text), words.pictures, words.elsewhere or ""
     disputed = [one.comment for one in (mark.on_screen, mark.typed) if one and mark.is_disputed]
     return {
         "key": key,
         "version": _version(mark),
         "who": " ".join([grade.student, roster.names.get(grade.student, "")]).strip() or grade.name,
-        "words": digest(ascii([without_spaces(words.text), words.pictures, words.elsewhere or ""])),
+        "words": digest(ascii([*answer, *sorted(grade.attempt.documents.values())])),
         "value": grade.written_marks.get(question),
         "comment": mark.comment or next(filter(None, disputed), ""),
         "ticks": mark.on_screen.ticks if mark.on_screen else {},

@@ -149,6 +149,8 @@ def _adjustment(row: SheetRow) -> Adjustment:
     if row["change"] and row["total"]:
         raise row.fault(tr("There is both a change and a total. Give each its own row."))
     typed = row["total"] or row["change"]
+    if not typed:
+        raise row.fault(tr("There is no number of marks. Give each value a cell of its own."))
     marks = as_number(typed.removesuffix("分"))
     if marks is None:
         raise row.fault(tr("{typed!r} is not a number of marks, such as -2 or 1.5.", typed=typed))

@@ -55,7 +55,13 @@ def read_roster(path: Path) -> dict[str, Grid]:
     """Return a roster's tabs, in rows of one length."""
     tabs = workbook_tabs(path, hidden_too=False)
     if tabs is None:
-        tabs = {"Grades": read_cells(io.StringIO(read_text(path)))}
+        text = io.StringIO(read_text(path))
+        try:
+            tabs = {"Grades": read_cells(text)}
+        except ValueError:  # such as a web page that a registry exports as .xls
+            raise ValueError(
+                tr("{path} can't be read as it is. Open it, and save it as .xlsx.", path=path)
+            ) from None
     for grid in tabs.values():
         width = max(map(len, grid), default=0)
         grid[:] = [row + [""] * (width - len(row)) for row in grid]

@@ -7,7 +7,7 @@ from knnteach.intake.written import ELSEWHERE, WrittenAnswer
 from knnteach.record.model import CELL_LENGTH, Attempt, Record
 from knnteach.resolve.decisions import NO_ANSWER
 from knnteach.resolve.grade import Grade
-from knnteach.resolve.notes import describe_adjustments, describe_change
+from knnteach.resolve.notes import describe_adjustments, describe_change, describe_documents
 from knnteach.sheets.writing import Table, Value, as_id
 
 WHO = ["submission", "student", "status", "score"]
@@ -72,4 +72,4 @@ def _note(grade: Grade, question: str, hers: dict[str, WrittenAnswer] | None) ->
         notes.append(tr("See its picture in written.html."))
     if hers and hers[ELSEWHERE].text and not words.text:
         notes.append(tr("Elsewhere in the notebook: {text}", text=_cut(hers[ELSEWHERE].text)))
-    return sentences(*notes)
+    return sentences(*notes, "" if words.text else describe_documents(grade.attempt))

@@ -30,6 +30,12 @@ def test_zips_inside_zips_and_folders(room):
     }
 
 
+def test_a_folder_is_no_level_of_zips(room):
+    hers = zipped({"work.zip": zipped({"a.ipynb": room.notebook("a")})})
+    room.hand_in({"class.zip": zipped({"a.zip": hers})})
+    assert students(room.grade()) == {"class.zip/a.zip/work.zip/a.ipynb": ("a", "6")}
+
+
 def test_one_bad_zip_stops_no_one_else(room, monkeypatch):
     monkeypatch.setattr(files, "INNER_ZIP_MB", 1)
     deep = as_bytes(room.notebook("x"))

@@ -186,7 +186,7 @@ def test_moodle_has_the_right_answers_and_none_of_the_papers_questions(capsys):
     bank = moodle_questions(folder)
     top = "$course$/top/kNN/Lesson "
     assert list(bank) == [top + "1/除//法", top + "1/读图", top + "4/后继"]
-    assert "every variant: 少." in capsys.readouterr().out
+    assert "every variant: 很少." in capsys.readouterr().out
     printed = {answer for v in "AB" for answer, *_ in answer_table(folder / f"key-{v}.docx")}
     for marks, nodes in zip([2, 3, 1], bank.values(), strict=True):
         assert len({node.getElementsByTagName("questiontext")[0].toxml() for node in nodes}) == 20
@@ -211,7 +211,7 @@ def test_moodle_has_the_right_answers_and_none_of_the_papers_questions(capsys):
 
 def test_chaoxing_has_the_right_letters_and_no_formula(capsys):
     tab = openpyxl.load_workbook(quiz("--seed 3") / "chaoxing.xlsx")["课程题库"]
-    assert "no figures: 宽." in capsys.readouterr().out
+    assert "no figures: 读图." in capsys.readouterr().out
     assert {cell.data_type for row in tab for cell in row if cell.value} == {"s"}
     headings, *rows = tab.values
     rows = [dict(zip(headings, row, strict=True)) for row in rows]

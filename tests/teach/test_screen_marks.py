@@ -234,3 +234,17 @@ def test_a_change_that_follows_one_whose_reply_was_lost_is_taken(room):
     for follows, refused in ((1, "Another tab's"), [answer["key"]]), ((1, "Half typ"), []):
         change = Change(answer["version"], 1, "Half typed", {}, follows)
         assert marking.save({answer["key"]: change})["refused"] == refused
+
+
+def test_a_blank_answer_that_came_with_a_document_is_marked_apart(room):
+    room.hand_in({f"{one}/lab.ipynb": room.notebook(one, "", "") for one in ("s01", "s02", "s03")})
+    room.hand_in({"s01/手写.JPG": b"photo", "s02/helper.py": b""})
+    room.grade()
+    marking = Marking(room.out)
+    first, second, third = marking.questions()[0]["answers"]
+    assert first["words"] != second["words"] == third["words"]
+    assert any("手写.JPG" in note for note in marking.work(first["key"])["notes"])
+    assert ["手写.JPG" in row["note"] for row in read_csv(room.out / "marks.csv")[:2]] == [
+        True,
+        False,
+    ]
