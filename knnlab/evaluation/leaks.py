@@ -17,6 +17,7 @@ from knnlab.evaluation.experiment import Experiment
 from knnlab.evaluation.giveaways import find_giveaways
 from knnlab.evaluation.near_copies import find_near_copies
 from knnlab.evaluation.results import CrossValidation, HeldOut
+from knnlab.tables.columns import are_measurements
 from knnlab.tables.identifiers import MOST_CATEGORIES, as_groups, find_suspects
 from knnlab.tables.roles import with_ids_restored
 
@@ -119,7 +120,10 @@ def _about_ids(evaluate: Evaluate, experiment: Experiment) -> list[str]:
 def _could_be_a_feature(column: pd.Series) -> bool:
     if column.dtype.kind in "iuf":
         return True
-    is_category = column.nunique() <= min(MOST_CATEGORIES, len(column) / 2)
+    texts = column.dropna().unique()
+    is_category = len(texts) <= min(MOST_CATEGORIES, len(column) / 2) and not are_measurements(
+        texts
+    )
     return is_category and pd.to_numeric(column.astype(object), errors="coerce").isna().all()
 
 

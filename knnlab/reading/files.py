@@ -18,6 +18,7 @@ from knnlab.reading.separators import (
     SEPARATORS,
     choose_separator,
     join_rows,
+    labelled_sentences,
     split_rows,
     stray_quotes,
 )
@@ -120,7 +121,9 @@ def _from_text(data: bytes | str, sep: str | None, encoding: str | None, skip: i
     text = without_top(text, skip)
     if arff := from_arff(text):
         return Delimited(arff[0], ",", [*notes, tr("The format is ARFF.")], arff[1])
-    sep = choose_separator(text.lstrip("\n"), sep)
+    is_given, sep = sep is not None, choose_separator(text.lstrip("\n"), sep)
+    if not is_given and (rows := labelled_sentences(text, sep)):
+        return Delimited(join_rows(rows), ",", [*notes, tr("Each line is a label and a sentence.")])
     notes.append(
         tr(SEPARATORS[sep])
         if sep in SEPARATORS

@@ -13,7 +13,7 @@ from knnlab.reading.layout import TableLayout, top_rows
 from knnlab.reading.parsing import check_widths, parse, without_comments
 from knnlab.reading.separators import split_rows, stray_quotes
 from knnlab.reading.spelling import PADDED, is_number, position_of, row_list, split_unit, tidy
-from knnlab.reading.totals import without_footer, without_totals
+from knnlab.reading.totals import without_footer, without_later_headers, without_totals
 
 THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")  # or a number with three decimals
 UNNAMED_INDEX = "Unnamed: 0"  # not a message: it is pandas's name for such a column
@@ -78,6 +78,8 @@ def read_grid(
         for name, column, no_numbers in zip_longest(names, columns, is_text)
     ]
     cells = parse(content, sep, start, keep_spelling, mark)
+    if top and not file.declared:
+        cells = without_later_headers(cells, rows[top][: len(names)], notes)
     if not every_row:
         cells = without_footer(without_totals(cells, notes), is_text[: len(names)], notes)
     check_widths(content, sep, cells, is_text[: len(names)])

@@ -6,6 +6,7 @@ from itertools import takewhile
 import pandas as pd
 
 from knnlab.messages import first_few, option, sentences, tr
+from knnlab.reading.classes import PART
 from knnlab.reading.grid import how_to_join
 from knnlab.reading.spelling import LABEL_NAME, NOT_AVAILABLE, YES_OR_NO, folded, is_class_name
 from knnlab.reading.values import Converter, gives_the_class, is_numeric, is_whole
@@ -14,8 +15,9 @@ from knnlab.tables.identifiers import find_identifiers, name_words
 SEXES = {"male", "female", "m", "f", "man", "woman", "男", "女"}
 NUMBERS, WORDS, TWO_VALUES, YES_NO = range(4)  # how much a column's values look like an outcome
 ONES, ZEROS = [1, "True", "TRUE", "true"], [0, "False", "FALSE", "false"]
-OUTCOME = re.compile(  # how the number that a regression predicts is often named
-    r"\b(y|price|cost|charges|rent|sales|profit|salary|value|medv|score|marks)$|(价|价格|成绩)$"
+OUTCOME = re.compile(  # how what is to be predicted is often named, whether a class or a number
+    r"\b(y|price|cost|charges|rent|sales|profit|salary|value|medv|score|marks|grade|result)$"
+    r"|(价|价格|成绩|等级|结果)$"
 )
 MOST_YES_NO = 3  # more columns of yes and no than this are a checklist of features
 
@@ -63,6 +65,8 @@ def why_no_class(column: pd.Series, guessed: bool = False) -> str | None:
         return tr("{name!r} can't be the class, because it is different in every row.", name=name)
     if guessed and n_values == 1 < n_rows:
         return tr("{name!r} can't be the class, because it is the same in every row.", name=name)
+    if guessed and n_values in (2, 3) and all(map(PART.search, map(name_words, column.unique()))):
+        return tr("{name!r} can't be the class, because it tells training from test.", name=name)
     most = 12 if is_numeric(column) else max(10, min(50, n_rows / 4))
     if is_class_name(name) and (not is_numeric(column) or column.max() <= n_values):
         most = max(most, n_rows / 2)
@@ -193,7 +197,8 @@ def _rivals_of_named(chosen: Candidate, others: list[Candidate], columns: list) 
     events = [column for column in yes_no if column.is_event]
     if chosen is last:
         return events if len(yes_no) <= MOST_YES_NO else []
-    if last.could_rival and last.rank >= max(WORDS, chosen.rank) and not last.is_like(columns[-2]):
+    least = WORDS if OUTCOME.search(last.words) else max(WORDS, chosen.rank)
+    if last.could_rival and last.rank >= least and not last.is_like(columns[-2]):
         return [*events, last]
     return yes_no if len(yes_no) == 1 and chosen.rank < TWO_VALUES else events
 

@@ -72,7 +72,11 @@ class TableLayout:
         self.rows = rows
         self.width = min(usual_width(list(rows.values())), max(map(_length, rows.values())))
         self.full = [n for n, row in rows.items() if _length(row) <= self.width <= len(row)]
-        self.columns = [ColumnProfile(rows[n][i] for n in self.full) for i in range(self.width)]
+        sample = [rows[n] for n in self.full]
+        if any(is_number(cell) for row in sample[1:2] for cell in row):
+            # A header that comes again would make its names look like data.
+            sample[1:] = [r for r in sample[1:] if r[1:] != sample[0][1:] or any(map(is_number, r))]
+        self.columns = [ColumnProfile(row[i] for row in sample) for i in range(self.width)]
         self.used = sum(bool(column.counts) for column in self.columns)
 
     def find(self, header: bool | None, every_row: bool, sep: str) -> tuple[int | None, int]:

@@ -8,8 +8,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
+import pandas as pd
+
 from knnlab.messages import option, tr, translatable
 from knnlab.reading.spelling import is_number
+from knnlab.tables.labels import MANY_CLASSES
+from knnlab.tables.words import holds_sentences
 
 # Where two fit a file equally well, the earlier wins. A space stands for any run of white space.
 SEPARATORS = {
@@ -21,6 +25,7 @@ SEPARATORS = {
     " ": translatable("Columns are separated by white space."),
 }
 SPELT_OUT = {"tab": "\t", r"\t": "\t", "space": " ", r"\s+": " "}
+LABEL = re.compile(r"[+-]?\w[\w-]*")  # such as -1, or fastText's __label__pos
 LONGEST_LINE = 1_000_000  # characters
 
 
@@ -113,6 +118,21 @@ def choose_separator(text: str, given: str | None) -> str:
         return sum(len(row) == width for row in rows), numbers
 
     return max(splits, key=fit, default=",")
+
+
+def labelled_sentences(text: str, sep: str) -> list[list[str]] | None:
+    """Return the rows, if `sep` cuts them unevenly and each is a label, a space and a sentence."""
+    widths = [len(row) for row in split_rows(first_lines(text.lstrip("\n")), sep) if row]
+    if not widths or max(Counter(widths).values()) > 0.9 * len(widths):
+        return None
+    found: dict[int, list[list[str]]] = {}
+    for split, at in (str.split, 0), (str.rsplit, -1):
+        rows = [split(line.strip(), None, 1) for line in text.split("\n")]
+        labels, rest = {row[at] for row in rows if row}, [row[-1 - at] for row in rows if row]
+        are_few = 1 < len(labels) <= min(MANY_CLASSES, len(rest) / 3)
+        if are_few and all(map(LABEL.fullmatch, labels)) and holds_sentences(pd.Series(rest)):
+            found.setdefault(len(labels), rows)
+    return found[min(found)] if found else None  # a sentence's first or last word varies more
 
 
 def _commas_are_in_numbers(rows: list[list[str]]) -> bool:

@@ -18,7 +18,8 @@ LABEL_NAME = re.compile(
 )
 # These may also name a feature, as the class of a passenger does.
 CLASS_NAME = re.compile(
-    r"class(es)?|species|variety|diagnosis|outcome|.* label|[分种]?类|类别|品种"
+    r"(true |actual )?class(es)?|species|variety|diagnosis|outcome|.* label"
+    r"|[分种]?类|品种|(真实|实际)?(类别|标签)"
 )
 PADDED = re.compile(r"0\d+")  # a code, such as 007
 INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\u200b\ufeff]")  # colour codes too

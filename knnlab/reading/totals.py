@@ -1,4 +1,4 @@
-"""Leave out the rows that sum up the data or remark on it, and so are no samples."""
+"""Leave out the rows that are no samples: totals, remarks and repeats of the header."""
 
 import re
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from knnlab.messages import ntr
-from knnlab.reading.spelling import folded, is_number, row_list
+from knnlab.reading.spelling import folded, is_number, row_list, tidy
 
 TOTALS = ("subtotal", "grandtotal", "合计", "总计", "小计", "汇总")
 LEAST = ("min", "minimum", "最低", "最低分", "最小值")
@@ -31,6 +31,26 @@ def names_a_statistic(cell: object) -> bool:
 
 def _word(cell: object) -> str:
     return folded(str(cell)).replace(" ", "").removesuffix(":")
+
+
+def without_later_headers(cells: pd.DataFrame, header: list[str], notes: list[str]) -> pd.DataFrame:
+    """Leave out the rows that repeat the header, as where two files were joined."""
+    last = max((at for at, name in enumerate(header) if name), default=0)
+    alike = cells[cells[last].eq(header[last])].astype(object).fillna("")
+    names = [*map(tidy, header)]
+    rows = [
+        n for n, *row in alike.itertuples() if [tidy(str(c)) for c in row[: len(names)]] == names
+    ]
+    if len(rows):
+        notes.append(
+            ntr(
+                "Left out row {rows}, which repeats the header.",
+                "Left out rows {rows}, which repeat the header.",
+                len(rows),
+                rows=row_list(rows),
+            )
+        )
+    return cells.drop(index=rows)
 
 
 def without_totals(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:

@@ -12,10 +12,10 @@ import pandas as pd
 from knnlab.messages import first_few, option, sentences, tr, with_commas
 from knnlab.reading import spelling
 from knnlab.reading.spelling import MISSING, PADDED, folded, readings, split_unit, tidy
+from knnlab.tables.columns import MEASUREMENT, are_measurements
 from knnlab.tables.identifiers import MOST_CATEGORIES
 
 CODE = re.compile(r"[a-z]{1,2}[^a-z]*|(([a-z])\2++[^a-z]*+)+")  # case may matter, as in Aa or AaBb
-TWO_NUMBERS = re.compile(r"\d{1,3} ?['′’/分米] ?\d{1,3}\D{0,2}")  # 3'25", 1米65 or 120/80
 
 Kind = Literal["numbers", "text", "either", "labels"]
 Readings = dict[str, dict[str, float]]  # each cell's value under each decimal mark
@@ -111,7 +111,8 @@ class Converter:
                 )
             )
             return {cell: readings(number) for cell, (number, _) in measures.items()}
-        measures |= {cell: (cell, "") for cell in odd if TWO_NUMBERS.fullmatch(cell)}
+        if kind != "labels" and are_measurements(odd):
+            return found
         if kind == "labels" or (len(measures) <= 10 and "." not in "".join(measures)):
             measures = {}  # 1st, 2nd and 3rd are categories
 
@@ -137,16 +138,14 @@ class Converter:
         ]
         if split_unit(cell)[1]:
             advice = [tr("Fix the cell, or give the whole column one unit.")]
-        elif TWO_NUMBERS.fullmatch(cell):
+        elif MEASUREMENT.fullmatch(cell):
             advice = [tr("Convert it to one number, or give each number a column of its own.")]
         if kind != "numbers":
             advice.append(
-                tr(
-                    "If the column holds categories, pass {text}. To leave it out, pass {drop}.",
-                    text=option("text", name),
-                    drop=option("drop", name),
-                )
+                tr("If the column holds categories, pass {text}.", text=option("text", name))
             )
+        if kind != "numbers" and MEASUREMENT.fullmatch(cell):
+            advice.append(tr("To leave it out, pass {drop}.", drop=option("drop", name)))
         return ValueError(sentences(cause, *advice))
 
     def _checked(self, column: pd.Series) -> pd.Series:

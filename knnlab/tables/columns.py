@@ -1,8 +1,10 @@
 """Split a table into its numbers and its text, and number the text's categories, once."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,12 @@ MISSING, UNSEEN = -1, -2  # codes that stand for no category
 MOST_ONE_HOT = 1000  # in one column
 MOST_CELLS = 25_000_000  # of one-hot columns, once there are over 100 of them: 200 MB
 MISSING_MARKS = {"", "?", "-", "--", "na", "n/a", "nan", "null", "unknown", "missing"}
+NUMBER = r"\d{1,3}([.,]\d+)?"
+MEASUREMENT = re.compile(
+    r"[-+$¥€£]{0,2}\d{1,6}([.,]\d{3})*([.,]\d+)? ?(?![.,])\D{0,8}"  # 1,5 or 89.5 cm
+    rf"|{NUMBER} ?[:：/±'′’分米] ?{NUMBER} ?\D{{0,3}}"  # 4:10, 120/80 or 1米65
+    rf"|{NUMBER}\D?[-~～]{NUMBER}\D{{1,8}}"  # 10-15K
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +122,12 @@ def is_text(X: Any) -> np.ndarray:
     return np.array([dtype.kind in "OUS" for dtype in X.dtypes])
 
 
+def are_measurements(texts: Collection[Any]) -> bool:
+    """Say whether different texts, none a plain number, are too many to be bands such as 1-2 h."""
+    some = [str(text).strip() for text in islice(texts, 1000)]
+    return len(some) >= 20 and sum(bool(MEASUREMENT.fullmatch(t)) for t in some) > 0.9 * len(some)
+
+
 def _has_nan(numbers: np.ndarray) -> bool:
     return bool(np.isnan(numbers.min(initial=0)))
 
@@ -132,6 +146,16 @@ def _check_categories(column: pd.Series, counts: Counter[str]) -> None:
     as_floats = pd.to_numeric(np.array(list(counts), object), errors="coerce").astype(float)
     words = [word for word, value in zip(counts, as_floats, strict=True) if np.isnan(value)]
     n_numbers = len(counts) - len(words)
+    if are_measurements(words):
+        raise ValueError(
+            tr(
+                "Column {name!r} holds numbers written as text, such as {word!r}. Convert each to "
+                "one plain number, which read_dataset does for a unit or a decimal comma. Or drop "
+                "the column, or mark it as categories with .astype('category').",
+                name=column.name,
+                word=words[0],
+            )
+        )
     only_marks = words and all(word.strip().lower() in MISSING_MARKS for word in words)
     mostly_numbers = len(words) <= 3 or sum(counts[word] for word in words) <= counts.total() / 2
     if (n_numbers > 10 and mostly_numbers) or (n_numbers > 1 and only_marks):

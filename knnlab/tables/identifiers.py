@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from knnlab.tables.columns import Columns
+from knnlab.tables.columns import Columns, are_measurements
 from knnlab.tables.words import holds_sentences
 
 SUBJECT = r"(patient|subject|participant|person|user|speaker|患者|病人|病例|受试者|被试)"
@@ -86,7 +86,8 @@ def sole_sentences(X: pd.DataFrame, ids: Collection[Any]) -> tuple[Any, ...]:
 
     Sentences all differ, so they may be among its `ids`.
     """
-    features = [name for name in X if name not in ids] or [n for n in X if not is_id_name(n)]
+    filled = X.columns[2 * X.count() > len(X)]  # a few sentences may spill into further columns
+    features = [n for n in filled if n not in ids] or [n for n in filled if not is_id_name(n)]
     if len(features) > 1 and not set(features) <= set(ids):
         return ()
     found = tuple(name for name in features if holds_sentences(X[name]))
@@ -185,6 +186,7 @@ class IdEvidence:
         # Numbers with a typo among them are not names, though they are stored as text.
         self.is_text = column.dtype.kind == "O" and (is_whole or np.isnan(numbers).mean() >= 0.5)
         self.codes, self.labels = codes, labels
+        self.texts = np.asarray(distinct, object)[np.isnan(numbers)]
 
     @cached_property
     def keeps_to_one_class(self) -> bool:
@@ -234,6 +236,8 @@ class IdEvidence:
         return bool(2 * np.count_nonzero(self.whole_numbers >= 100_000) > self.n_rows)
 
     def _holds_names(self) -> bool:
+        if are_measurements(self.texts):
+            return False
         if self.n_values < 2 * MANY_SUBJECTS:
             return self.n_values == self.n_rows > 3
         has_many = self.n_values > min(MOST_CATEGORIES, self.n_rows / 2)

@@ -202,7 +202,7 @@ def test_between_tabs_a_stray_quote_is_text():
     assert data.X["x1"].tolist() == texts and data.y.tolist() == [0, 1] * 3
 
 
-@pytest.mark.parametrize("form", ["3'{}\"", "4′{}″", "3分{}秒", "1米{}", "1{}/80"])
+@pytest.mark.parametrize("form", ["3'{}\"", "4′{}″", "3分{}秒", "4:{}", "1米{}", "1{}/80", "5-{}K"])
 def test_two_numbers_in_a_cell_are_neither_an_id_nor_categories(form):
     text = "v\tw\tlabel\n" + "".join(
         f"{form.format(10 + i % 40)}\t{i % 7}.5\t{'ab'[i % 2]}\n" for i in range(120)
@@ -210,6 +210,24 @@ def test_two_numbers_in_a_cell_are_neither_an_id_nor_categories(form):
     with pytest.raises(ValueError, match='Convert it to one number.*drop="v"'):
         read(text)
     assert list(read(text, drop="v").X) == ["w"]
+    as_categories = read(text, text="v")
+    assert list(as_categories.X) == ["v", "w"] and as_categories.groups is None
+
+
+@pytest.mark.parametrize("form", ["4:{}", "{},5", "{}.5平米", "${}", "{}±1.5"])
+@pytest.mark.parametrize("n_rows", [40, 120])
+def test_a_frame_with_numbers_written_as_text_is_refused(form, n_rows):
+    X = pd.DataFrame({"w": np.arange(n_rows) % 7 / 2})
+    X["v"], y = [form.format(10 + i % 40) for i in range(n_rows)], np.arange(n_rows) % 2
+    with pytest.raises(ValueError, match="'v' holds numbers written as text"):
+        cross_validate(X, y)
+    assert "Left out 'id'" in cross_validate(X.rename(columns={"v": "id"}), y).notes[0]
+
+
+@pytest.mark.parametrize("form", ["2021级{}班", "3-2{}", "19{}-05", "A{}", "10.2.{}.7(北京)"])
+def test_codes_with_digits_are_no_measurements(form):
+    cells = [form.format(10 + i % 25) for i in range(100)]
+    assert column(cells) == cells
 
 
 def test_a_few_fractions_are_categories():

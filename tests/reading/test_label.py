@@ -178,3 +178,17 @@ def test_a_label_is_found_in_the_middle_of_many_measurements(middle):
     made = table(" ".join([*names[:70], middle, *names[70:]]))
     data = read_dataset(io.StringIO(made.to_csv(index=False)))
     assert (data.y.name, list(data.X)) == (middle.partition(":")[0], names)
+
+
+@pytest.mark.parametrize("name", ["Grade", "result", "体测等级"])
+def test_a_school_class_is_not_taken_over_a_final_grade(name):
+    with pytest.raises(ValueError, match=f"could be '{name}' as well as 'Class'"):
+        read(table(f"Class:side homework exam {name}:word"))
+
+
+@pytest.mark.parametrize(
+    "parts", [["train", "test"], ["Train", "Val", "Test"], ["训练集", "测试集"]]
+)
+def test_a_column_that_tells_training_from_test_is_no_label(parts):
+    with pytest.raises(ValueError, match="tells training from test.*'kind'"):
+        read(table("x y kind:port").assign(part=np.resize(parts, N)))

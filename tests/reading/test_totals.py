@@ -75,3 +75,10 @@ def test_a_label_that_was_merged_is_refused():
 
 def test_rows_that_are_all_named_totals_sum_up_nothing():
     assert read(CLEAN.replace("甲", "合计").replace("乙", "合计")).y.tolist() == list("ababab")
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_two_files_that_were_joined_read_as_one(mark):
+    data, clean = read(HEADER + FIRST + mark + HEADER + SECOND), read(CLEAN)
+    pd.testing.assert_frame_equal(data.X, clean.X, check_dtype=False)
+    assert data.y.equals(clean.y) and "Left out row 5, which repeats the header." in data.notes

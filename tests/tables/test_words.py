@@ -190,3 +190,20 @@ def test_words_that_take_the_groups_or_the_label_are_refused(options):
         text = "x,text,label\n" + "".join(f"1.5,{row}\n" for row in rows.splitlines())
     with pytest.raises(ValueError, match="can't be compared by their words"):
         read_dataset(io.StringIO(text), **options)
+
+
+@pytest.mark.parametrize("language", PIECES)
+@pytest.mark.parametrize("line", ["{y} {text}", "__label__{y} {text}", "{text} {y}"])
+def test_a_label_may_stand_beside_its_sentence_with_only_a_space(language, line):
+    X, y = reviews(language)
+    texts = [text + " ok，fine, so" * (n % 3) for n, text in enumerate(X["review"])]
+    lines = [line.format(y=label, text=text) for label, text in zip(y, texts, strict=True)]
+    data = read_dataset(io.StringIO("\n".join(lines)))
+    assert data.X.iloc[:, 0].tolist() == texts and len(data.words) == 1
+    assert data.y.str.removeprefix("__label__").tolist() == y.tolist()
+
+
+def test_a_column_that_is_nearly_empty_does_not_displace_the_sentences():
+    X, y = reviews("en")
+    text = X.assign(spill=["and so on"] * 3 + [None] * 117, label=y).to_csv(index=False)
+    assert read_dataset(io.StringIO(text)).words == ("review",)
