@@ -32,11 +32,18 @@ def screens_for(space: Space, many_queries: bool) -> list[Callable[[Space, np.nd
     if space.metric in ("manhattan", "chebyshev", "hamming"):
         return [GridScreen, DirectScreen] if n_rows >= 1000 else [DirectScreen]
     screens: list[Callable] = [ProductScreen, partial(ProductScreen, dtype=np.float64)]
-    if n_features >= max(1024, n_rows) and space.metric == "euclidean" and space.X.dtype == float:
-        screens.insert(0, WideScreen)
     if many_queries and FEATURES_FOR_AXES <= n_features <= min(2048, n_rows / 10):
         screens.insert(0, partial(ProductScreen, n_axes=n_features // 3))
+    is_wide = n_features >= max(1024, n_rows) or is_sparse(space.X)
+    if is_wide and space.metric == "euclidean" and space.X.dtype == float:
+        screens.insert(0, WideScreen)
     return screens
+
+
+def is_sparse(X: np.ndarray) -> bool:
+    """Say whether a table is nearly all zeros, as the words of sentences are."""
+    sample = X[:: 1 + len(X) // 32]
+    return X.shape[1] >= FEATURES_FOR_AXES and np.count_nonzero(sample) < sample.size / 25
 
 
 def in_pieces(prepare: Callable, X: np.ndarray, order: np.ndarray) -> np.ndarray:
@@ -118,7 +125,8 @@ class GridScreen:
 class WideScreen:
     """`ProductScreen`'s product and allowance, on the float64 table as it stands.
 
-    With more columns than rows, to centre and copy the table costs more than the search.
+    With more columns than rows, to centre and copy the table costs more than the search. So it
+    does with few values that aren't zero, and then only those are multiplied.
     """
 
     tiles = 100
@@ -127,13 +135,21 @@ class WideScreen:
         self.X, self.order = space.X, order
         self.kept = 1 - (2 * self.X.shape[1] + 8) * ROUNDING  # of a square, after its allowance
         self.squares = self.kept * np.vecdot(self.X, self.X)
+        if is_sparse(self.X):
+            from scipy.sparse import csr_array
+
+            cells = np.divmod(np.flatnonzero(self.X != 0), self.X.shape[1])
+            self.X = csr_array((self.X[cells], cells), self.X.shape)
 
     def prepare(self, queries: np.ndarray) -> np.ndarray:
         return queries.astype(float, copy=False)
 
     def scores(self, prepared: np.ndarray, tile: slice) -> np.ndarray:
-        scores = self.squares[:, None] - 2 * (self.X @ prepared.T)
-        return scores[self.order[tile]] + self.kept * np.vecdot(prepared, prepared)
+        scores = (self.X @ prepared.T).take(self.order[tile], axis=0)
+        scores *= -2
+        scores += self.squares[self.order[tile], None]
+        scores += self.kept * np.vecdot(prepared, prepared)
+        return scores
 
     def limit(self, prepared: np.ndarray, radius: np.ndarray) -> np.ndarray:
         return radius**2 * (1 + 1e-9) + 1e-290  # which covers underflow

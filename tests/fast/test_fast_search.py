@@ -168,6 +168,15 @@ def test_tables_wider_than_they_are_long(shape):
     np.testing.assert_allclose(np.vstack(found), outcome(plain_search(X, Q[-9:], 3), labels, 3))
 
 
+@pytest.mark.parametrize("shape", SHAPES)
+def test_tables_that_are_nearly_all_zeros(shape):
+    X, labels, Q = table(shape, 400, 300)
+    kept = np.random.default_rng(1).random((445, 300)) < 0.02
+    X, Q = X * kept[:400], Q * kept[400:]
+    found = Index(X, labels, 3).map(lambda found: outcome(found, labels, 3), Q)
+    np.testing.assert_allclose(np.vstack(found), outcome(plain_search(X, Q, 3), labels, 3))
+
+
 def test_a_finished_search_lets_go_of_its_table_at_once():
     X, labels, Q = table("normal", 3000, 24)
     gc.disable()
