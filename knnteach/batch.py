@@ -76,7 +76,8 @@ def grade_class(
         _score(everything, _results_to_reuse(record, decisions), source, folder, settings)
         _refuse_another_labs_class(arrivals, work, record)
         if roster:
-            record.roster = with_students(record.roster, class_lists(roster, everything))
+            lists = class_lists(roster, everything)
+            record.roster = with_students(record.roster, lists, record.attempts)
         if sheet:
             record.roster = replace(record.roster, accounts=tuple(sheet.rows))
         record.teacher = record.teacher if teacher is None else teacher

@@ -140,13 +140,14 @@ class Gradebook:
         own = [*(column.lab for column in self.columns), "total", "remarks"]
         for heading, given in zip_longest(own, self.headings):
             new = f"{heading} (new)" if normalised_id(heading) in taken else heading
-            if given:
-                at = _headed(one, given, normalised_id)
-            else:  # what an earlier run added comes first, and a Total of his own is never filled
+            at = his = _headed(one, given, normalised_id) if given else None
+            if (
+                at is None
+            ):  # what an earlier run added comes first, and a Total of his own is never filled
                 places = [_headed(one, name, str) for name in (f"{heading} (new)", heading)]
                 places += [] if heading in own[-2:] else [_headed(one, heading, _as_lab)]
                 at = next((place for place in places if place is not None), None)
-            if at is None or not (given or book):
+            if at is None or (his is None and not book):
                 at = width + len(values)
                 values[header, at] = new
             if at in columns:

@@ -139,7 +139,7 @@ class Roster:
         accounts = self._accounts_by_id[normalised_id(student)]
         return accounts[0] if len(accounts) == 1 else None
 
-    def sender_of(self, path: str, typed_id: str = "") -> Sender:
+    def sender_of(self, path: str, typed_id: str | None = None) -> Sender:
         """Return who sent a file. `typed_id` only settles a name that reads two ways."""
         readings = [
             (before, user, after)
@@ -151,7 +151,7 @@ class Roster:
             accounts = self._moodle_accounts(found["name"], found["number"])
             path = f"{path[: found.end('name')]}/{path[found.end() :]}"  # Moodle's number is no id
         elif readings:
-            hers = self.account_of(typed_id)
+            hers = self.account_of(typed_id or "")
             readings = [one for one in readings if hers and hers.number == one[1]] or readings
             platform, (before, label, after) = Platform.CANVAS, readings[0]
             accounts = self._accounts_by_number[platform, label] if len(readings) == 1 else []
@@ -163,16 +163,27 @@ class Roster:
         is_unlisted = not accounts and bool(self.accounts) and self.accounts[0].platform is platform
         return Sender(f"{platform}:{label}", tuple(accounts), frozenset(students), is_unlisted)
 
-    def _named(self, path: str, typed_id: str) -> set[str]:
+    def also_named(self, path: str, typed_id: str) -> set[str]:
+        """Return those whom a typed id names, and those who stand beside an id in a file's name."""
+        parts = [part for part in path.split("/") if self._ids.in_path(part)]
+        unknown = "" if self.has(typed_id) else typed_id
+        names = self._names.in_path("/".join([unknown, *parts]), whole=True)
+        return self._ids.in_path(unknown) | names
+
+    def _named(self, path: str, typed_id: str | None) -> set[str]:
         """Return the students whose names are in a path.
 
-        An unknown id may be a slip, or a newcomer's. She may be a namesake, if the path has that
-        id too, or have a longer name, as 刘洋洋 has beside 刘洋.
+        Unless the typed id is known, the file may be a newcomer's. She may be a namesake, if the
+        path has another id, or have a longer name, as 刘洋洋 has beside 刘洋.
         """
-        is_unknown = any(map(str.isdigit, typed_id)) and not self.has(typed_id)
-        if is_unknown and normalised_id(typed_id) in possible_ids(path):
-            return set()
-        return self._names.in_path(path, whole=is_unknown)
+        if typed_id is None or self.has(typed_id):
+            return self._names.in_path(path)
+        is_strange = bool(typed_id) and not self._names.in_path(typed_id, whole=True)
+        named, typed = self._names.in_path(path, whole=is_strange), normalised_id(typed_id)
+        lengths = {len(one) for one in named if one.isdigit()}
+        ids = {one for one in possible_ids(path) if any(map(str.isdigit, one))}
+        is_other = typed in ids or any(one.isdigit() and len(one) in lengths for one in ids)
+        return set() if is_other else named
 
     def _students_in(self, path: str, by_name: set[str]) -> set[str]:
         by_id = self._ids.in_path(path) if self.names else set()

@@ -38,6 +38,12 @@ def _may_replace(new: Grade, old: Grade) -> bool:
     return is_later and not new.attempt.has_problem(*NOT_THIS_LAB)
 
 
+def _may_be_a_namesakes(new: Grade, old: Grade) -> bool:
+    """Say whether a file has an unknown id that the earlier one lacks, and no platform sent it."""
+    is_unknown = Status.FROM_SENDER in new.statuses and any(map(str.isdigit, new.result.student))
+    return is_unknown and new.result.student != old.result.student and not new.sender.label
+
+
 def _replace_earlier(hers: list[Grade]) -> None:
     """Let a later attempt replace one with the same sender or path.
 
@@ -50,7 +56,8 @@ def _replace_earlier(hers: list[Grade]) -> None:
             if not (first_run[new] > first_run[old] and _may_replace(new, old)):
                 continue
             has_same_path = not set(new.attempt.paths).isdisjoint(old.attempt.paths)
-            if _is_surely_hers(new) and (has_same_path or new.sender.is_same(old.sender)):
+            is_again = has_same_path or new.sender.is_same(old.sender)
+            if is_again and _is_surely_hers(new) and not _may_be_a_namesakes(new, old):
                 for copy in copies[old.attempt.content]:
                     copy.replaced_by = new
 
@@ -97,10 +104,12 @@ def _replace_unowned(grades: list[Grade]) -> None:
     """
     by_path = grouped(grades, lambda grade: grade.attempt.paths)
     by_label = grouped(grades, lambda grade: [grade.sender.label] if grade.sender.label else [])
+    by_content = grouped(grades, lambda grade: [grade.attempt.content])
     for old in grades:
         if old.is_decided or old.legacy.replaced_by or (old.has_owner and not old.held):
             continue
         later = [new for new in by_path[old.attempt.path] if _has_answers_of(new, old)]
+        later += by_content[old.attempt.content] if old.attempt.gone_since else []  # renamed
         for new in [*later, *by_label[old.sender.label]]:
             if _may_replace(new, old) and not new.result.problem:
                 old.replaced_by = new

@@ -36,7 +36,7 @@ def _grades(record: Record, attempt: Attempt, decisions: Decisions) -> list[Grad
     typed = roster.spelling(attempt.result.student)
     # Version 0.2 let any name in the path overrule an unknown id, and its grades stand.
     sender = roster.sender_of(
-        attempt.place, typed if roster.has(typed) or not attempt.legacy else ""
+        attempt.place, typed if roster.has(typed) or not attempt.legacy else None
     )
     unsettled = Grade(record, attempt, sender, typed)
     unsettled.identities = _likeliest_identities(typed, sender, roster)
@@ -45,10 +45,11 @@ def _grades(record: Record, attempt: Attempt, decisions: Decisions) -> list[Grad
         unsettled.statuses, unsettled.is_decided = [Status.SET_ASIDE], True
         return [unsettled]
     decided = [roster.spelling(one) for students in rows for one in students if one != NOBODY]
-    if not decided and (doubts := _doubts(attempt, typed, sender, roster)) is not None:
+    named = set() if attempt.legacy else roster.also_named(attempt.place, typed)
+    if not decided and (doubts := _doubts(attempt, typed, named, sender, roster)) is not None:
         unsettled.statuses, unsettled.held = doubts, True
         unsettled.claimants = {*sender.students, typed, *map(roster.spelling, attempt.result.ids)}
-        unsettled.claimants.discard("")
+        unsettled.claimants = (unsettled.claimants | named) - {""}
         return [unsettled]
 
     owners = _by_teacher(decided, sender, roster) if decided else _by_file(typed, sender, roster)
@@ -67,13 +68,15 @@ def _grades(record: Record, attempt: Attempt, decisions: Decisions) -> list[Grad
     return grades
 
 
-def _doubts(attempt: Attempt, typed: str, sender: Sender, roster: Roster) -> list[Status] | None:
+def _doubts(
+    attempt: Attempt, typed: str, named: set[str], sender: Sender, roster: Roster
+) -> list[Status] | None:
     """Return the statuses with which to hold an attempt, or None if all the evidence agrees."""
     claimed = {roster.account_of(one) for one in [typed, *sender.students]} - {None}
     if (
         (sender.accounts and not claimed <= set(sender.accounts))
         or (sender.students and typed in roster.names and typed not in sender.students)
-        or len(sender.students) > max(len(sender.accounts), 1)
+        or len(sender.students | named) > max(len(sender.accounts), 1)
     ):
         return [Status.CONFLICT]
     if sender.is_unlisted:

@@ -84,8 +84,8 @@ def class_lists(tabs: dict[str, Grid], attempts: list[Attempt]) -> dict[str, Cla
     return lists
 
 
-def with_students(roster: Roster, lists: Mapping[str, ClassList]) -> Roster:
-    """Return a roster that has the students of these tabs in place of its own."""
+def with_students(roster: Roster, lists: Mapping[str, ClassList], earlier: list[Attempt]) -> Roster:
+    """Return a roster of these tabs' students, and of its own who sent any `earlier` attempt."""
     tabs_of = grouped(lists, lambda tab: set(lists[tab].students.values()))
     is_split = len(lists) > 1 and all(len(tabs) == 1 for tabs in tabs_of.values())
     sections: dict[str, str] = {}
@@ -98,7 +98,16 @@ def with_students(roster: Roster, lists: Mapping[str, ClassList]) -> Roster:
                 sections[student] = one.grid[row][columns[0]]
             elif is_section and not columns:
                 sections.setdefault(student, tab)
-    return replace(roster, names=names_on(lists.values()), sections=sections)
+    new = replace(roster, names=names_on(lists.values()), sections=sections)
+    kept = {
+        student: roster.names[student]
+        for one in earlier
+        if not new.has(one.result.student)
+        for student in {roster.spelling(one.result.student), *roster.sender_of(one.place).students}
+        if student in roster.names and not new.has(student)
+    }
+    sections |= {student: roster.sections.get(student, "") for student in kept}
+    return replace(new, names=new.names | kept, sections=sections)
 
 
 def names_on(lists: Iterable[ClassList]) -> dict[str, str]:
@@ -133,7 +142,7 @@ def _class_list(grid: Grid, claimed: set[str], is_only_tab: bool) -> ClassList |
         is_count = [cell for cell in column if cell.isdigit()][:3] == ["1", "2", "3"]
         is_student_id = any(map(STUDENT_ID.fullmatch, column))
         matches = sum(claims.find(cell) is not None for cell in set(column))
-        if is_count and not is_student_id:
+        if (is_count or any(map(NAME.fullmatch, column))) and not is_student_id:
             matches = 0
         return matches, is_student_id, any(map(ANY_ID.fullmatch, column)) and not is_count
 

@@ -196,6 +196,16 @@ def test_named_columns_and_overwriting_in_place(term, workbook):
         filled(term, workbook, "--column", *headings, status=1)
 
 
+def test_a_tab_without_the_named_column_gains_columns_only_once(term, workbook):
+    book = openpyxl.load_workbook(workbook)
+    for row in ["学号", "第1周"], [ZHAO, "到"]:
+        (book["考勤"] if "考勤" in book else book.create_sheet("考勤")).append(row)
+    book.save(workbook)
+    options = ["--column", "实验一", "报告"]
+    tabs = [filled(term, workbook, *options, name=workbook.name)["考勤"] for _ in range(3)]
+    assert len({tab.max_column for tab in tabs}) == 1
+
+
 def test_he_is_told_of_a_chart_and_text_stays_text(term, workbook):
     book = openpyxl.load_workbook(workbook)
     book.active.add_chart(BarChart(), "K1")

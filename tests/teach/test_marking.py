@@ -383,6 +383,9 @@ def test_similar_work_is_shown_and_changes_no_mark(room):
     assert shown.count("abacus") == 2 and "s02" not in room.feedback("a")
 
 
+CLASS = "学号,姓名\n2305,刘洋\n2306,周明\n"
+
+
 @pytest.mark.parametrize("path", ["2217-刘洋.ipynb", "2217-刘洋洋.ipynb", "刘洋洋/lab.ipynb"])
 def test_a_newcomer_is_not_taken_for_a_student_with_her_name(room, path):
     room.hand_in({"刘洋.ipynb": room.notebook("2305")})
@@ -397,13 +400,68 @@ def test_a_newcomer_is_not_taken_for_a_student_with_her_name(room, path):
 
 
 @pytest.mark.parametrize(
-    ("path", "typed"), [("刘洋-实验一", "2350"), ("刘洋实验一", ""), ("刘洋", "刘洋")]
+    ("path", "typed"), [("刘洋-实验一", "2350"), ("刘洋实验一", ""), ("刘洋实验一", "刘洋")]
 )
 def test_a_name_in_the_path_mends_a_slip_in_the_id(room, path, typed):
-    room.hand_in({f"{path}.ipynb": room.notebook(typed), "a.ipynb": room.notebook("2306")})
-    roster = room.file("roster.csv", "学号,姓名\n2305,刘洋\n2306,周明\n")
-    row = room.grade("--roster", roster)[f"{path}.ipynb"]
+    room.hand_in({f"{path}.ipynb": room.notebook(typed)})
+    (row,) = room.grade("--roster", room.file("roster.csv", CLASS)).values()
     assert (row["student"], row["status"]) == ("2305", "graded; id taken from the sender")
+
+
+@pytest.mark.parametrize(
+    ("path", "typed"),
+    [("2217刘洋洋", ""), ("刘洋洋", "刘洋洋"), ("刘洋", "2217"), ("刘洋", "周明")],
+)
+def test_work_that_may_be_anothers_replaces_nothing(room, path, typed):
+    room.hand_in({"a/刘洋.ipynb": room.notebook("2305")})
+    room.grade("--roster", room.file("roster.csv", CLASS))
+    late = room.hand_in({f"{path}.ipynb": room.notebook(typed, right=False)}, room.folder / "late")
+    rows = room.grade(work=late)
+    assert rows["a/刘洋.ipynb"]["score"] == "6" and "replaces" not in room.said
+    assert rows[f"{path}.ipynb"]["student"] != "2305" or "held" in rows[f"{path}.ipynb"]["status"]
+
+
+@pytest.mark.parametrize(
+    ("path", "typed"),
+    [
+        ("2305刘洋", "2305, 2306"),
+        ("lab", "2305、2306"),
+        ("2305刘洋_周明", "2305"),
+        ("2305", "周明"),
+    ],
+)
+def test_a_partner_is_not_taken_for_absent(room, path, typed):
+    room.hand_in({f"{path}.ipynb": room.notebook(typed)})
+    (row,) = room.grade("--roster", room.file("roster.csv", CLASS)).values()
+    assert row["status"].endswith("held") and "Missing" not in room.said
+
+
+def test_a_new_roster_takes_no_work_from_its_owner(room):
+    room.hand_in({"刘洋.ipynb": room.notebook("2305")})
+    room.grade("--roster", room.file("first.csv", CLASS))
+    second = room.hand_in(
+        {"刘洋.ipynb": room.notebook("2401", right=False)}, room.folder / "second"
+    )
+    rows = room.grade("--roster", room.file("second.csv", "学号,姓名\n2401,刘洋\n"), work=second)
+    assert sorted((row["student"], row["status"], row["score"]) for row in rows.values()) == [
+        ("2305", "graded", "6"),
+        ("2401", "graded", "0"),
+    ]
+
+
+def test_an_id_that_is_corrected_in_the_roster_is_forgotten(room):
+    room.hand_in({"刘洋.ipynb": room.notebook("2350"), "周明.ipynb": room.notebook("2306")})
+    room.grade("--roster", room.file("roster.csv", CLASS))
+    rows = room.grade("--roster", room.file("roster.csv", CLASS.replace("2305", "2350")))
+    assert rows["刘洋.ipynb"]["student"] == "2350" and "Missing" not in room.said
+
+
+def test_an_unclaimed_file_keeps_its_marks_when_it_is_given_its_owners_name(room):
+    room.hand_in({"a.ipynb": (hers := room.notebook("", WHY, HOW))})
+    room.grade("--roster", room.file("roster.csv", CLASS))
+    room.mark()
+    room.hand_in({"a.ipynb": None, "周明.ipynb": hers})
+    assert room.totals() == {"周明.ipynb": "10"}
 
 
 def test_a_roster_that_is_a_web_page_is_named(marked):
