@@ -119,14 +119,16 @@ def about_near_copies(n_rows: int, split: float, together: float, folds_given: b
     ]
 
 
-def about_ids(names: list[object], accuracy: float, other: float) -> list[str]:
+def about_ids(names: list[object], subject: object, accuracy: float, other: float) -> list[str]:
     """Give the accuracy of the table as it came. `names` are the ids that could be features."""
     values = {"accuracy": accuracy, "other": other}
     if not names:
         return [
             tr(
                 "With the groups split between folds, the accuracy would be {other:.1%}, not "
-                "{accuracy:.1%}.",
+                "{accuracy:.1%}. They come from {name!r}: drop that column, unless it says whose "
+                "each row is.",
+                name=subject,
                 **values,
             )
         ]

@@ -55,11 +55,10 @@ def compare(
     models : a dict that names scikit-learn classifiers, to score on the same folds.
     k, metric and the rest : as in `nested_cross_validate`.
     """
-    if isinstance(datasets, pd.DataFrame):
+    given = [datasets] if isinstance(datasets, pd.DataFrame) else as_list("datasets", datasets)
+    if any(isinstance(one, pd.DataFrame) for one in given):
         raise ValueError(tr("compare needs labelled data sets. Pass Dataset('name', X, y)."))
-    loaded = [
-        d if isinstance(d, Dataset) else load_dataset(d) for d in as_list("datasets", datasets)
-    ]
+    loaded = [one if isinstance(one, Dataset) else load_dataset(one) for one in given]
     tables = _named(loaded, [dataset.name for dataset in loaded])
     k = list(k) if isinstance(k, Iterable) else k
     grids = {

@@ -109,6 +109,7 @@ def make_experiment(
     """Check the table, and leave out its ids unless the user's own encoder is to take it."""
     check_option("scheme", plan.scheme, SCHEMES)
     check_aligned(X=X, y=y, groups=roles.groups, folds=plan.folds)
+    X = X.to_frame() if isinstance(X, pd.Series) else X
     has_names, X = column_names(X) is not None, with_text_apart(X)
     classes, labels = encode_labels(y, len(X), whole=True)
     if len(labels) > 20 and len(classes) == len(labels):
@@ -133,7 +134,8 @@ def _set_ids_apart(
 ) -> tuple[pd.DataFrame, Roles, list[str]]:
     """Return the features, the roles of the other columns, and notes on what was left out."""
     named_groups = {getattr(roles.groups, "name", None)} & set(X.columns) - set(roles.keep)
-    found = find_identifiers(X.loc[:, ~X.columns.isin([*roles.keep, *roles.words])], labels)
+    others = X.loc[:, ~X.columns.isin([*roles.keep, *roles.words])]
+    found = find_identifiers(others, labels, has_names=X.columns.inferred_type != "integer")
     words = roles.words or sole_sentences(X, {*found.names(), *named_groups})
     ids = [name for name in found.names() if name not in {*words, *named_groups}]
     subjects = [*named_groups, *{found.subject} & set(ids)]

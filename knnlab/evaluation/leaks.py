@@ -114,7 +114,8 @@ def _about_ids(evaluate: Evaluate, experiment: Experiment) -> list[str]:
         experiment, X=X, roles=replace(roles, groups=None if gave_groups else groups)
     )
     gap = _widest_gap(evaluate, experiment, with_ids)
-    return cautions.about_ids(usable, *gap) if gap else []
+    subject = groups.name if gave_groups else None
+    return cautions.about_ids(usable, subject, *gap) if gap else []
 
 
 def _could_be_a_feature(column: pd.Series) -> bool:

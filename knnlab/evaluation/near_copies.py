@@ -86,7 +86,7 @@ def _clumps(table: Columns, largest: np.ndarray) -> np.ndarray | None:
     sample = np.random.default_rng(0).permutation(len(X))[:SAMPLE]
     distances = nearest(X[sample])[0]
     # In d dimensions, twice as many rows lie within 2 ** (1 / d) times the distance.
-    growth = np.median(distances[:, -1] / distances[:, n_nearest // 2 - 1])
+    growth = np.median(distances[:, -1] / distances[:, n_nearest // 2 - 1].clip(1e-12))
     dimensions = max(1, np.log(2) / np.log(max(growth, 1.01)))
     if np.mean(_clump_sizes(distances, dimensions, largest[distinct][sample]) > 0) < FEW:
         return None

@@ -43,7 +43,7 @@ def screens_for(space: Space, many_queries: bool) -> list[Callable[[Space, np.nd
 def is_sparse(X: np.ndarray) -> bool:
     """Say whether a table is nearly all zeros, as the words of sentences are."""
     sample = X[:: 1 + len(X) // 32]
-    return X.shape[1] >= FEATURES_FOR_AXES and np.count_nonzero(sample) < sample.size / 25
+    return X.shape[1] >= FEATURES_FOR_AXES and int(np.count_nonzero(sample)) < sample.size / 25
 
 
 def in_pieces(prepare: Callable, X: np.ndarray, order: np.ndarray) -> np.ndarray:

@@ -21,7 +21,11 @@ from knnlab.tables.identifiers import (
 from knnlab.tables.roles import Roles
 from knnlab.tables.words import holds_sentences, left_out_sentences
 
-DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}([ T].*)?|\d+年\d+月.*|\d+:\d\d:\d\d.*")
+MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+DATE = re.compile(
+    rf"(\d{{1,4}}([-/. ])(\d{{1,2}}|{MONTH})\2\d{{1,4}}|{MONTH} \d{{1,2}},? \d{{4}})([ T].*)?"
+    r"|\d+年\d+月.*|\d+:\d\d:\d\d.*"
+)
 DATES = translatable("Left out {name!r}, which holds dates or times.")
 ROW_ID = translatable("Left out {name!r}, which only identifies the rows.")
 
@@ -55,7 +59,10 @@ def read_features(
     left_out = [name for name in left_out if name not in words]
     ids = X[[name for name in left_out if reasons[name] == ROW_ID]]
 
-    first_note = len(notes)
+    if len(left_out) == X.shape[1]:  # a review is likelier to be wanted than its author's name
+        left_out.sort(key=lambda name: -X[name].astype(str).str.len().mean())
+        remedies = [_left_out_note(X[name], reasons[name]) for name in left_out]
+        raise ValueError(sentences(tr("No feature is left."), *remedies))
     if groups is None and found.subject in left_out:
         left_out.remove(found.subject)
         if holds_sentences(X[found.subject]) and not is_id_name(found.subject):
@@ -71,8 +78,6 @@ def read_features(
         )
     notes += [_left_out_note(X[name], reasons[name]) for name in left_out]
     X = X.drop(columns=left_out)
-    if X.columns.empty:
-        raise ValueError(sentences(tr("No feature is left."), *notes[first_note:]))
     notes += _about_features(X.drop(columns=words), y, keep)
     if words:
         notes.append(tr("Sentences, compared by their words: {names}.", names=first_few(words)))
@@ -81,7 +86,7 @@ def read_features(
 
 def _left_out_note(column: pd.Series, reason: str) -> str:
     name = str(column.name)
-    if holds_sentences(column) and not is_id_name(name):
+    if reason != DATES and holds_sentences(column) and not is_id_name(name):
         return left_out_sentences(name)
     remedy = tr("Pass {keep} to use it.", keep=option("keep", name))
     return sentences(tr(reason, name=name, count=column.nunique()), remedy)

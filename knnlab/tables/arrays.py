@@ -57,8 +57,14 @@ def as_numbers(X: Any, allow_missing: bool = False, copy: bool = False) -> np.nd
     if values.dtype.kind == "c":
         raise ValueError(tr("Complex data not supported. Give the two parts as two features."))
     kinds = [dtype.kind for dtype in X.dtypes] if values.dtype == object and X is not values else []
-    if {values.dtype.kind, *kinds} & {"m", "M"}:
-        raise ValueError(tr("X holds dates or durations. Turn them into numbers, such as days."))
+    for name, kind in zip(names, kinds or [values.dtype.kind], strict=False):
+        if kind in "mM":
+            raise ValueError(
+                tr(
+                    "Column {name!r} holds dates or durations. Drop it, or turn it into numbers.",
+                    name=name,
+                )
+            )
     if values.dtype.kind not in "iuf":
         columns = [_as_floats(column, name) for column, name in zip(values.T, names, strict=True)]
         values = np.column_stack(columns)

@@ -112,6 +112,8 @@ def with_text_apart(X: Any) -> Any:
         if table.dtype.kind != "O":
             return table
         table = pd.DataFrame(table)
+    if table.columns.dtype.kind == "i":  # or a message would name column 6 as np.int64(6)
+        table = table.set_axis(table.columns.astype(object), axis="columns")
     return table.infer_objects() if np.dtype(object) in table.dtypes.tolist() else table
 
 

@@ -184,9 +184,10 @@ class IdEvidence:
         is_whole = column.dtype.kind in "iufO" and all(map(float.is_integer, numbers))
         self.whole_numbers = numbers[codes[codes >= 0]] if is_whole else np.empty(0)
         # Numbers with a typo among them are not names, though they are stored as text.
-        self.is_text = column.dtype.kind == "O" and (is_whole or np.isnan(numbers).mean() >= 0.5)
-        self.codes, self.labels = codes, labels
         self.texts = np.asarray(distinct, object)[np.isnan(numbers)]
+        are_many = len(self.texts) >= min(self.n_values / 2, max(10, self.n_rows / 10))
+        self.is_text = column.dtype.kind == "O" and (is_whole or are_many)
+        self.codes, self.labels = codes, labels
 
     @cached_property
     def keeps_to_one_class(self) -> bool:

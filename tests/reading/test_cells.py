@@ -232,3 +232,10 @@ def test_codes_with_digits_are_no_measurements(form):
 
 def test_a_few_fractions_are_categories():
     assert column(["1/2", "3/4"] * 6) == ["1/2", "3/4"] * 6
+
+
+@pytest.mark.parametrize("form", ["{}-Jul-18", "{} March 2018", "Jan {} 2000", "2001年{}月"])
+def test_dates_in_words_are_left_out_as_dates(form):
+    text = "".join(f"{form.format(1 + i % 12)},{i % 7}.5,{'ab'[i % 2]}\n" for i in range(48))
+    data = read(f"day,w,label\n{text}")
+    assert list(data.X) == ["w"] and "which holds dates" in data.notes[-1]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from knnlab import load_dataset
+from knnlab import compare, cross_validate, load_dataset
 from knnlab.datasets import BUNDLED
 from knnlab.tables.columns import split_columns
 from knnlab.tables.identifiers import as_groups, find_identifiers, find_suspects
@@ -135,3 +135,23 @@ def test_bundled_sets_have_no_identifiers(name):
 
 def test_a_row_with_no_id_is_its_own_group():
     assert pd.factorize(as_groups(pd.Series([7, None, 7, None])))[0].tolist() == [0, 1, 0, 2]
+
+
+def test_a_frame_without_a_header_loses_its_long_codes_as_a_file_does():
+    X = pd.DataFrame({0: rng.integers(10**6, 10**8, N), 1: MIXED + rng.random(N) / 2})
+    X[2] = rng.random(N) / 2
+    result = cross_validate(X, MIXED, 5)
+    assert result.accuracy == 1 and "Left out 0, which only tells the rows apart." in result.notes
+
+
+def test_ticket_numbers_of_which_some_have_letters_are_ids():
+    tickets = [f"PC {n}" if n % 4 == 0 else str(n) for n in rng.permutation(10**4)[:N]]
+    assert judged("ticket", tickets, MIXED)[0] == ROW_ID
+    assert judged("mass", [*tickets[:3], *map(str, 7 * PATIENTS[3:])], MIXED)[0] == NEITHER
+
+
+def test_a_series_is_one_column():
+    x = pd.Series(MIXED + rng.random(N) / 2, name="x")
+    assert cross_validate(x, MIXED, 5).accuracy == 1
+    with pytest.raises(ValueError, match=r"Pass Dataset\("):
+        compare([x.to_frame()])

@@ -124,9 +124,7 @@ def test_sentences_that_repeat_are_not_left_out_without_their_remedy():
     X, y = reviews()
     X = X.iloc[np.arange(120) % 110].reset_index(drop=True).assign(price=np.arange(120) / 7)
     assert 'words="review"' in repr(read_dataset(io.StringIO(X.assign(label=y).to_csv())))
-    with pytest.raises(
-        ValueError, match='words="title".*words="review"|words="review".*words="title"'
-    ):
+    with pytest.raises(ValueError, match='words="review".*words="title"'):
         read_dataset(
             io.StringIO(
                 X.assign(price=X["review"].str[:9], label=y)
