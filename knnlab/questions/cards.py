@@ -58,7 +58,7 @@ def outline(lesson: int) -> dict[str, Any]:
         "check": tr("Check"),
         "next": tr("Next question"),
         "right": tr("Right."),
-        "wrong": tr("Not right. The answer is: {answer}", answer="{answer}"),
+        "wrong": tr("Not right. The answer is: {answer}", answer="{}"),
         "unforeseen": tr("Compare your working with the steps below."),
         "choose": tr("Choose one of the answers first."),
         "number": tr("Type one number and nothing else, such as 12, 0.85, 3/4 or 85%."),

@@ -130,7 +130,7 @@ async function runQuiz(root, { lesson, topics, inARow, words }, dealer) {
     const hadFocus = root.contains(document.activeElement) || document.activeElement === document.body;
     stage.append(element(
       "div", { className: right ? "reply right" : "reply wrong", role: "status" },
-      element("b", {}, right ? words.right : words.wrong.split("{answer}").join(back.written)),
+      element("b", {}, right ? words.right : words.wrong.split("{}").join(back.written)),
       !right && !back.steps.some((step) => step.startsWith(reply)) && element("p", {}, reply ?? words.unforeseen),
       element("ol", {}, ...back.steps.map((step) => element("li", {}, step))),
       !right && advice(topic)), next);
