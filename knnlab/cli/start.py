@@ -19,8 +19,9 @@ def summary() -> str:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    default = "." if Path.cwd().name == "my-course" else "my-course"  # not a second one inside it
     parser.add_argument(
-        "folder", metavar="DIR", nargs="?", default="my-course", help=tr("default: my-course")
+        "folder", metavar="DIR", nargs="?", default=default, help=tr("default: my-course")
     )
     parser.add_argument("--no-launch", action="store_true", help=tr("only write the copy"))
     parser.add_argument(

@@ -127,3 +127,10 @@ def test_at_a_terminal_she_is_asked_before_jupyterlab_opens(folder, monkeypatch,
     assert main(["start", str(folder)]) == 0
     assert opened == [folder.resolve()]
     assert (folder / ("01_theory-old.ipynb" if updated else LESSON)).read_bytes() == hers
+
+
+def test_it_makes_no_second_course_inside_hers(tmp_path, monkeypatch):
+    for where in tmp_path, tmp_path / "my-course":
+        monkeypatch.chdir(where)
+        assert main(["start", "--no-launch"]) == 0
+    assert [path.parent.name for path in tmp_path.rglob("00_index.ipynb")] == ["my-course"]
