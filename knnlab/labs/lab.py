@@ -2,6 +2,7 @@
 
 import builtins
 import sys
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -170,9 +171,11 @@ class Lab:
         )
         if outcome.fault != "wrong":
             return outcome, []
-        if check.exercise.kind != "function":  # nothing says which functions worked it out
+        if check.exercise.kind != "function":  # only its cell says what worked it out
+            text = self._cells[name][0] if name in self._cells else " ".join(self._outcomes)
             checked = [other for other in check.exercise.earlier if other in self._outcomes]
             wrong = [other for other in checked if self._outcomes[other].fault == "wrong"]
+            wrong = [other for other in wrong if other in text]
             advice = tr("If it uses {names}, fix that first.", names=listing(wrong))
             return outcome, [advice] if wrong else []
         if finding := self._harmful_import(check, outcome.share):
@@ -184,6 +187,13 @@ class Lab:
             causes += its_causes
             if not earlier.passed and not its_causes and other not in outcome.reused:
                 failing.append(other)
+            if earlier.passed and self._gains_by_copying(check, other, outcome.share):
+                causes.append(
+                    tr(
+                        "It calls {name}, which changes its arguments: make that work on a copy.",
+                        name=other,
+                    )
+                )
             if earlier.returns_list and outcome.error:
                 causes.append(
                     tr(
@@ -194,6 +204,15 @@ class Lab:
         if failing:
             causes.append(tr("It needs {names}, which must pass first.", names=listing(failing)))
         return outcome, list(dict.fromkeys(causes))
+
+    def _gains_by_copying(self, check: Check, other: str, share: float) -> bool:
+        """Say whether an answer does better if an earlier one gets copies of its arguments."""
+        hers = self._notebook[other]
+        self._notebook[other] = lambda *given, **named: hers(*deepcopy(given), **deepcopy(named))
+        try:
+            return judge(check, attempt(check.exercise, self._notebook), "").share > share
+        finally:
+            self._notebook[other] = hers
 
     def _harmful_import(self, check: Check, share: float) -> Finding | None:
         """Find imports over Python's own names, such as numpy's max, that cost an answer marks."""

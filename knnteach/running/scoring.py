@@ -54,7 +54,9 @@ def _retry(name: str, notebook: Notebook, scores: Scores) -> None:
     scores.answers[name], scores.trials[name] = replace(best.answers[name], rescued=rescued), best
     scores.reused |= clashes
     has_star = any(STAR in one.binds for one in notebook.statements)  # which may be the true cause
-    for statement, helpers in overwriting.items() if gained and not (rescued or has_star) else ():
+    # A value was worked out before any later cell ran, so only a function can have been spoilt.
+    was_spoilt = gained and not rescued and notebook.checks[name].exercise.kind == "function"
+    for statement, helpers in overwriting.items() if was_spoilt and not has_star else ():
         if helpers.isdisjoint(notebook.checks):  # a second version of an answer is fine
             scores.reused[statement] = helpers
 

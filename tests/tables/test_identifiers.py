@@ -147,7 +147,8 @@ def test_a_frame_without_a_header_loses_its_long_codes_as_a_file_does():
 def test_ticket_numbers_of_which_some_have_letters_are_ids():
     tickets = [f"PC {n}" if n % 4 == 0 else str(n) for n in rng.permutation(10**4)[:N]]
     assert judged("ticket", tickets, MIXED)[0] == ROW_ID
-    assert judged("mass", [*tickets[:3], *map(str, 7 * PATIENTS[3:])], MIXED)[0] == NEITHER
+    typos = pd.DataFrame({"x": MIXED, "mass": ["l2", "3O", *map(str, range(0, 7 * N - 14, 7))]})
+    assert find_identifiers(typos, SORTED) == NEITHER
 
 
 def test_a_series_is_one_column():
