@@ -62,6 +62,7 @@ def starving(pid_left, seconds):
         thread.result()
 
 
+@pytest.mark.slow
 def test_a_starved_answer_keeps_its_marks_or_gets_no_score(
     source, tmp_path, start, monkeypatch, pid_left
 ):
@@ -82,6 +83,7 @@ def test_a_starved_answer_keeps_its_marks_or_gets_no_score(
     assert (marks(result), result.concerns) == (MARKS | {"tops": 0}, ())
 
 
+@pytest.mark.slow
 def test_an_endless_answer_loses_its_own_marks_and_is_not_cached(source, tmp_path, start):
     with Grader(source, tmp_path, Limits(seconds=0.6), 1, start) as grader:
         result = grader.grade(notebook(spread=ENDLESS), {})
@@ -149,7 +151,11 @@ def test_a_crash_by_accident_costs_nothing(source, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("line", "stop"), [("while True: pass", Stop.PROCESSOR), ("os._exit(1)", Stop.CRASH)]
+    ("line", "stop"),
+    [
+        pytest.param("while True: pass", Stop.PROCESSOR, marks=pytest.mark.slow),
+        ("os._exit(1)", Stop.CRASH),
+    ],
 )
 def test_an_answer_that_is_stopped_in_one_group_loses_only_that_group(source, tmp_path, line, stop):
     spread = f"import os\ndef spread(values):\n    if values[0] > 0:\n        {line}\n"
