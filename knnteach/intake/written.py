@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
+from knnlab.messages import tr
 from knnteach.cells import Cell
 
 PICTURE = re.compile(
@@ -14,7 +15,7 @@ PICTURE = re.compile(
     r"""|<img\b[^>]{0,300}?src=["'](?P<tagged>[^"'>]+)[^>]{0,300}>"""
 )
 DATA_URL = re.compile(r"data:image/(png|jpeg|gif|webp|bmp|svg\+xml);base64,[\w+/=\s]+")
-IN_PLACE_OF_PICTURE = "[picture]"
+IN_PLACE_OF_PICTURE = "[picture]"  # in the record, whatever the language
 # Characters of data URLs. Only a student who shows one picture many times can pass this.
 PICTURES_ROOM = 140_000_000
 ELSEWHERE = ""  # stands for a question's name, for text that is under no question
@@ -94,7 +95,8 @@ def _with_pictures(text: str, cell: Cell, files: Mapping[str, bytes], room: int)
         PICTURE.sub(IN_PLACE_OF_PICTURE, text), cells=[cell.number] if text else []
     )
     is_code = text and cell.type != "markdown"
-    answer.markdown = f"~~~~~~\n{answer.text}\n~~~~~~" if is_code else answer.text
+    shown = PICTURE.sub(tr("[picture]"), text)
+    answer.markdown = f"~~~~~~\n{shown}\n~~~~~~" if is_code else shown
     for match in PICTURE.finditer(text):
         address = (match["linked"] or match["tagged"]).strip()
         url = _data_url(address, cell, files) if room > 0 else ""

@@ -201,6 +201,13 @@ def test_pictures_and_stray_answers(room):
     assert [sheet[2]["answer"], sheet[5]["answer"]] == ["One. Two.", "Typed under the question."]
 
 
+def test_a_pictures_place_is_named_in_the_teachers_language(room):
+    room.hand_in({"a.ipynb": room.notebook("a", "见 ![](plot.png)")})
+    room.grade("--lang", "zh")
+    assert "见 [图片]" in room.page("written")
+    assert read_csv(room.out / "marks.csv")[0]["answer"] == "见 [picture]"
+
+
 def test_mistakes_in_the_command_are_explained(room):
     room.hand_in({"b.csv": b"a,b\n1,2"})
     assert "There is no" in room.refusal(work=room.folder / "nowhere")
