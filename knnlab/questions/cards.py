@@ -86,10 +86,10 @@ def card(family: Family, rng: Random) -> dict[str, Any]:
     else:
         front["options"] = question.options(rng)
     plain = float if question.is_number else str
-    back = {
-        "answer": plain(question.answer),
+    back = {  # numbers are rounded, as in a paper's key
+        "answer": plain(question.written(question.answer)),
         "tolerance": question.tolerance,
-        "wrong": [[plain(answer), reply] for answer, reply in question.wrong.items()],
+        "wrong": [[plain(question.written(x)), reply] for x, reply in question.wrong.items()],
         "written": question.written(question.answer),
         "steps": question.steps,
     }

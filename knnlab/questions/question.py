@@ -30,6 +30,12 @@ class Question:
     table: list[list[Any]] = field(default_factory=list)
     figure: Figure | None = None
 
+    def __post_init__(self) -> None:
+        if self.is_number and not self.decimals and round(float(self.answer), 9) % 1:
+            raise ValueError(
+                tr("The answer {n} is not whole. Give the question decimals=.", n=self.answer)
+            )
+
     @property
     def is_number(self) -> bool:
         return not isinstance(self.answer, str)

@@ -78,6 +78,8 @@ def _pool(family: Family, size: int, rng: Random) -> list[Variant]:
         found.setdefault(asked, Variant(family, question, question.options(rng)))
         if len(found) == size:
             break
+    if len({variant.marks for variant in found.values()}) > 1:
+        raise ValueError(tr("{name} must have as many steps in every draw.", name=family.name))
     return list(found.values())
 
 

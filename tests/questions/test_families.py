@@ -97,6 +97,12 @@ def test_the_flawed_note_is_not_usually_the_longest_or_the_shortest(name):
         assert hits / len(flawed) < 0.5
 
 
+@pytest.mark.parametrize("name", [name for name in BY_NAME if name.startswith("flaw")])
+def test_no_variant_is_another_with_its_notes_in_a_new_order(name):
+    texts = {q.text for q in draws(name)}
+    assert len({frozenset(line[4:] for line in text.split("\n")) for text in texts}) == len(texts)
+
+
 @every_family
 def test_a_family_has_twenty_variants(name):
     assert len({repr((q.text, q.table, q.figure)) for q in draws(name)}) >= 20
@@ -176,7 +182,7 @@ def test_each_misconception_is_offered_by_the_families_that_its_row_names(row):
     (reply,) = [reply for start, reply in REPLIES.items() if row[0].startswith(start)]
     for name in row[3].replace("`", "").split(", "):
         offered = [" ".join(list(q.wrong.values())[:3]) for q in draws(name)]
-        assert sum(bool(re.search(reply, replies)) for replies in offered) > 75
+        assert sum(bool(re.search(reply, replies)) for replies in offered) > 50
 
 
 def test_the_guide_lists_every_family():
@@ -197,6 +203,11 @@ def test_the_guides_example_is_a_fair_family_with_the_right_key():
 def family_of(answer, wrong, decimals=0):
     question = Question("?", answer, dict.fromkeys(wrong, "No."), ["So."], decimals)
     return Family("mine", "Mine", 1, 1, lambda rng: question)
+
+
+def test_a_fraction_is_not_rounded_to_a_whole_number_unasked():
+    with pytest.raises(ValueError, match="decimals="):
+        family_of(15 / 7, [1, 3, 4])
 
 
 def test_a_family_whose_wrong_answers_are_all_larger_still_draws():

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from random import Random
 
 import nbformat
 import pytest
@@ -16,6 +17,7 @@ from nbformat.v4 import new_code_cell, new_notebook, new_output
 from knnlab.export.document import export_html
 from knnlab.questions import QUIZ_METADATA, cards, mastery, quiz
 from knnlab.questions.progress import FILE, Progress
+from knnlab.questions.question import Family, Question
 
 CELL = "from knnlab.questions import quiz\n\nquiz(4)"
 
@@ -46,6 +48,13 @@ def test_the_answer_is_held_back_and_looking_writes_nothing(tmp_path):
     assert widget.reply({"id": 2, "turn": dealt["number"]})["back"]["answer"] == -1200
     assert "No quiz has been answered" in repr(mastery())
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_tolerance_is_about_the_rounded_answer_as_in_a_papers_key():
+    question = Question("?", 53 / 83, {0.111: "No.", 0.3: "No.", 0.9: "No."}, ["So."], 2)
+    back = cards.card(Family("mine", "Mine", 1, 1, lambda rng: question), Random(0))["back"]
+    assert (back["answer"], back["tolerance"]) == (0.64, 0.01)
+    assert sorted(number for number, _ in back["wrong"]) == [0.11, 0.3, 0.9]
 
 
 def test_notebooks_that_write_at_once_lose_nothing(monkeypatch):

@@ -238,6 +238,12 @@ def test_lessons_take_turns_within_the_time(seed):
         assert len({one.letter for one in slot[:4]}) == 4 and slot[3].letter != slot[4].letter
 
 
+def test_a_family_whose_marks_vary_is_refused():
+    varying = Family("mine", "", 1, 1, lambda rng: rng.choice([bar, quotient])(rng))
+    with pytest.raises(ValueError, match="mine must have as many steps"):
+        draw_exam([varying], 10, 2, 0)
+
+
 def test_lessons_that_cannot_fill_the_time_give_a_shorter_paper(capsys):
     folder = quiz("--lessons 1 --minutes 120 --versions 1")
     assert "Time: 10 minutes. Total: 5 marks." in text_of(folder / "paper-A.docx")

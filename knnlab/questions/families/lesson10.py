@@ -68,7 +68,17 @@ def flaw_in_features(rng: Random) -> Question:
         tr("kNN scores badly on TF-IDF. So a better score needs a better algorithm."),
         tr("The features decide who the neighbours are. Better ones can mend the same kNN."),
     )
-    return find_the_flaw(rng, words, pictures, features)
+    common = (
+        tr("One word is in nearly every text of our table, so its IDF is low."),
+        tr("One word is in nearly every text of our table, so its IDF is high."),
+        tr("A word that most texts share says little about any of them, so it weighs little."),
+    )
+    double = (
+        tr("We double every word's count in a text. Its cosine similarity to the original is 1."),
+        tr("We double every word's count in a text. Its cosine similarity to the original is 0.5."),
+        tr("Cosine similarity compares directions. Doubling every count keeps the direction."),
+    )
+    return find_the_flaw(rng, words, pictures, features, common, double)
 
 
 @family(translatable("Across two languages"), lesson=10, section=4)
@@ -88,7 +98,20 @@ def flaw_across_languages(rng: Random) -> Question:
         tr("An exact search returned five rows, so they must be what the user wanted."),
         tr("A search always returns its nearest rows, however far or wrong they are."),
     )
-    return find_the_flaw(rng, credit, copies, results)
+    space = (
+        tr("We embed the English rows and the Chinese queries with one model that knows both."),
+        tr(
+            "We embed the English rows with one model, and the Chinese queries with an unrelated "
+            "one."
+        ),
+        tr("A distance means something only between points in the same space."),
+    )
+    meanings = (
+        tr("A word has two meanings. We embed it alone, so we get one point for them both."),
+        tr("A word has two meanings. We embed it alone, so we get a point for each meaning."),
+        tr("The model gives one point to one text, however many meanings it has."),
+    )
+    return find_the_flaw(rng, credit, copies, results, space, meanings)
 
 
 @family(translatable("The recall of a search"), lesson=10, section=5)

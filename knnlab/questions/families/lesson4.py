@@ -10,10 +10,12 @@ from knnlab.questions.question import Question, family
 
 
 @family(translatable("Folds and neighbours"), lesson=4, section=2)
-def training_rows(rng: Random) -> Question:
+def training_rows(rng: Random) -> Question | None:
     folds, k = rng.choice([4, 5, 6, 8, 10]), rng.choice([3, 7, 9, 15])
     n = lcm(folds, k) * rng.randint(3, 9)
     size = n // folds
+    if size == k:  # two mistakes would give one number
+        return None
     text = tr(
         "We test kNN with k = {k} by {folds}-fold cross-validation, on a table of {n} rows. The "
         "folds are of equal size. How many training rows does each round have?",
@@ -106,7 +108,17 @@ def flaw_in_preparing(rng: Random) -> Question:
         tr("We standardised the whole table once, and then cut it into ten folds."),
         tr("Scaling learns from data, so it must learn from each round's training rows alone."),
     )
-    return find_the_flaw(rng, selecting, imputing, scaling)
+    binning = (
+        tr("In each round, we took the edges of the bins from the training rows."),
+        tr("In each round, we took the edges of the bins from all of the table's rows."),
+        tr("Edges are learnt from data, so the held-out rows must have no part in them."),
+    )
+    copying = (
+        tr("To help a rare class, we made copies of its rows in each round's training part."),
+        tr("To help a rare class, we made copies of its rows, and then cut random folds."),
+        tr("A held-out row must have no copy among the training rows, or it votes for itself."),
+    )
+    return find_the_flaw(rng, selecting, imputing, scaling, binning, copying)
 
 
 @family(translatable("An honest score"), lesson=4, section=6)
@@ -126,4 +138,14 @@ def flaw_in_testing(rng: Random) -> Question:
         tr("We ran the test with 20 seeds, and report the highest of the scores."),
         tr("Luck cancels in a mean, but the highest of many scores has an optimistic bias."),
     )
-    return find_the_flaw(rng, folds, choice, seeds)
+    test_set = (
+        tr("We chose k on a validation set, and report its score on a separate test set."),
+        tr("We chose k on the test set, and report its score on that same test set."),
+        tr("Rows that helped to choose k cannot also give an honest score."),
+    )
+    training = (
+        tr("To estimate how well k = 1 will do on new rows, we scored it on held-out rows."),
+        tr("To estimate how well k = 1 will do on new rows, we scored it on the training rows."),
+        tr("A training row is its own nearest neighbour. Only held-out rows stand for new ones."),
+    )
+    return find_the_flaw(rng, folds, choice, seeds, test_set, training)

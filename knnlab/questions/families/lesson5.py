@@ -97,4 +97,14 @@ def flaw_in_comparing(rng: Random) -> Question:
         tr(score, n=rng.randint(90, 92)),
         tr("A score is good only if it is well above the baseline, the largest class's share."),
     )
-    return find_the_flaw(rng, winner, equal, baseline)
+    size = (
+        tr("A gain in accuracy had p = 0.001. Even so, it may be too small to matter."),
+        tr("A gain in accuracy had p = 0.001. So it must be large enough to matter."),
+        tr("A small p is evidence that there is a difference, not that it is large."),
+    )
+    many = (
+        tr("We tested 40 pairs of methods. The least p was 0.04, which could well be luck."),
+        tr("We tested 40 pairs of methods. The least p was 0.04, which luck would rarely give."),
+        tr("Many tests give luck many chances, so their p-values need a correction."),
+    )
+    return find_the_flaw(rng, winner, equal, baseline, size, many)

@@ -102,4 +102,14 @@ def flaw_in_speeding_up(rng: Random) -> Question:
         tr("We removed the rows that their neighbours misclassify, and then cut the folds."),
         tr("Editing reads the labels. It must not remove hard rows from the test folds."),
     )
-    return find_the_flaw(rng, dimension, exact, editing)
+    time = (
+        tr("Our kd-tree measures fewer distances than brute force. Yet it may be slower."),
+        tr("Our kd-tree measures fewer distances than brute force. So it must be faster."),
+        tr("Fewer distances do not always mean less time. Walking through a tree takes time too."),
+    )
+    root = (
+        tr("We left the square root out of the Euclidean distance. The nearest row is the same."),
+        tr("We left the square root out of the Euclidean distance. The nearest row may change."),
+        tr("The row with the smallest squared distance is also the nearest."),
+    )
+    return find_the_flaw(rng, dimension, exact, editing, time, root)

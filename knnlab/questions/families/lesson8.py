@@ -87,4 +87,14 @@ def flaw_in_an_audit(rng: Random) -> Question:
         ),
         tr("Related rows need grouped folds, or a query finds its own patient's other rows."),
     )
-    return find_the_flaw(rng, match, column, groups)
+    leak = (
+        tr("Cross-validation gave 99%. We must still check that no column gives the label away."),
+        tr("Cross-validation gave 99%. That is how we know that no column gives the label away."),
+        tr("Cross-validation cannot find a label leak, because that column is in every fold."),
+    )
+    recall = (
+        tr("Most patients are well, and the accuracy is 90%. We may miss many who are ill."),
+        tr("Most patients are well, and the accuracy is 90%. So we find 90% of those who are ill."),
+        tr("Accuracy can hide a small class. Look at the recall of each class."),
+    )
+    return find_the_flaw(rng, match, column, groups, leak, recall)

@@ -1,6 +1,7 @@
 """What several families share."""
 
 from collections.abc import Iterable
+from itertools import combinations
 from random import Random
 from typing import Any
 
@@ -42,13 +43,14 @@ def two_findings(
 def find_the_flaw(rng: Random, *notes: tuple[str, str, str]) -> Question:
     """Return a question on three notes from a report, of which one or none has a mistake.
 
-    Each note is given in a sound form, then in a flawed form, with the rule that decides.
+    Each note is given in a sound form, then in a flawed form, with the rule that decides. They
+    keep their order, or a question from the exam could be in the bank with its notes shuffled.
     """
-    order, flawed = shuffled(notes, rng), rng.choice([1, 2, 3, None])
+    chosen, flawed = rng.choice(list(combinations(notes, 3))), rng.choice([1, 2, 3, None])
     lines = [tr("Here are three notes from students' reports. Which one, if any, has a mistake?")]
     none = tr("No note has a mistake.")
-    answer, wrong, reason = none, {}, sentences(*[rule for _, _, rule in order])
-    for n, (sound, flaw, rule) in enumerate(order, 1):
+    answer, wrong, reason = none, {}, sentences(*[rule for _, _, rule in chosen])
+    for n, (sound, flaw, rule) in enumerate(chosen, 1):
         lines.append(f"({n}) {flaw if n == flawed else sound}")
         option = tr("Note {n} has a mistake.", n=n)
         if n == flawed:
