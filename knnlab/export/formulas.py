@@ -15,7 +15,8 @@ FORMULA = re.compile(  # not a message
     | \$\$ (?P<block>WITHIN_PARAGRAPH) \$\$
     | \\\\\[ (?P<bracketed>WITHIN_PARAGRAPH) \\\\\]
     | (?P<environment>\\begin\{(?P<name>[a-z]+\*?)\} WITHIN_PARAGRAPH \\end\{(?P=name)\})
-    | \$ (?P<inline>(?:\\.|[^\\$\n]|\n(?![ ]*\n))+) \$ (?!\d)  # "$5 or $6" is money
+    | \$ (?!\d[^$]*\$\d)  # "$5 or $6" is money
+      (?P<inline>(?:\\.|[^\\$\n]|\n(?![ ]*\n))+) \$
     | \\\\\( (?P<parenthesised>WITHIN_PARAGRAPH) \\\\\)
     """.replace("WITHIN_PARAGRAPH", r"(?:(?!\n[ ]*\n).){1,5000}?"),
     re.VERBOSE | re.DOTALL | re.MULTILINE,
@@ -35,6 +36,7 @@ def inline_tex(found: re.Match[str]) -> str | None:
 def mathml(tex: str, block: bool) -> str:
     """Return a formula as MathML. Raise ValueError if its TeX is faulty."""
     tex = tex.replace("{aligned}", "{align*}")  # the converter knows it by this name alone
+    tex = re.sub(r"(?<!\\)%", r"\\%", tex)  # as a TeX comment, 87% would hide what follows it
     try:
         formula = convert_to_element(tex, display="block" if block else "inline")
     except Exception as error:  # its errors have no common base

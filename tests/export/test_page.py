@@ -54,6 +54,8 @@ def embedded(image):
         (r"$$\begin{aligned} a &= b \\ c &< d \end{aligned}$$", "mtable", "a=bc<d"),
         ("\\begin{align}\na &= b\n\\end{align}", "mtable", "a=b(1)"),
         (r"$\text{准确率<b>}$", "mi", "准确率<b>"),
+        (r"$87.6% > \frac{1}{2}\%$", "mfrac", "87.6%>12%"),
+        (r"准确率$\approx$87%，召回率 $\frac{3}{20}$", "mo", "≈"),
         (r"$\arg\max_c$", "msub", "argmaxc"),
         ("| d |\n|---|\n| $|a|$ |", "mo", "|a|"),
         ("<details><summary>Is $k^2$ odd?</summary>\n\nNo.\n\n</details>", "msup", "k2"),
@@ -68,6 +70,7 @@ def test_formulas_become_mathml(export, text, element, symbols):
 @pytest.mark.parametrize(
     "text, shown",
     [
+        ("$5-$10", "$5-$10"),
         ("from $5 to $10", "from $5 to $10"),
         (r"\$x\$", "$x$"),
         ("`$a` and `$b`", "$a and $b"),
