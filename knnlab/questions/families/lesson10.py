@@ -65,7 +65,7 @@ def flaw_in_features(rng: Random) -> Question:
     )
     features = (
         tr("kNN scores badly on TF-IDF. So next we try the same kNN on other features."),
-        tr("kNN scores badly on TF-IDF. So a better score needs a better algorithm."),
+        tr("kNN scores badly on TF-IDF. So only replacing kNN can raise the score."),
         tr("The features decide who the neighbours are. Better ones can mend the same kNN."),
     )
     common = (
@@ -107,8 +107,8 @@ def flaw_across_languages(rng: Random) -> Question:
         tr("A distance means something only between points in the same space."),
     )
     meanings = (
-        tr("A word has two meanings. We embed it alone, so we get one point for them both."),
-        tr("A word has two meanings. We embed it alone, so we get a point for each meaning."),
+        tr("We embed a word that has two meanings, with no context. Both get the same point."),
+        tr("We embed a word that has two meanings, with no context. Each gets its own point."),
         tr("The model gives one point to one text, however many meanings it has."),
     )
     return find_the_flaw(rng, credit, copies, results, space, meanings)

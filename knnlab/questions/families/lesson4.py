@@ -109,8 +109,8 @@ def flaw_in_preparing(rng: Random) -> Question:
         tr("Scaling learns from data, so it must learn from each round's training rows alone."),
     )
     binning = (
-        tr("In each round, we took the edges of the bins from the training rows."),
-        tr("In each round, we took the edges of the bins from all of the table's rows."),
+        tr("For each test fold, we cut a feature into bins with edges from the training rows."),
+        tr("For each test fold, we cut a feature into bins with edges from the whole table."),
         tr("Edges are learnt from data, so the held-out rows must have no part in them."),
     )
     copying = (
@@ -134,8 +134,8 @@ def flaw_in_testing(rng: Random) -> Question:
         tr("A score that chose k was picked for being high. Report one that took no part."),
     )
     seeds = (
-        tr("We ran the test with 20 seeds, and report the mean of the scores."),
-        tr("We ran the test with 20 seeds, and report the highest of the scores."),
+        tr("We ran the test with 20 seeds, and report the mean score as typical."),
+        tr("We ran the test with 20 seeds, and report the highest score as typical."),
         tr("Luck cancels in a mean, but the highest of many scores has an optimistic bias."),
     )
     test_set = (

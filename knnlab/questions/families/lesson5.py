@@ -103,8 +103,8 @@ def flaw_in_comparing(rng: Random) -> Question:
         tr("A small p is evidence that there is a difference, not that it is large."),
     )
     many = (
-        tr("We tested 40 pairs of methods. The least p was 0.04, which could well be luck."),
-        tr("We tested 40 pairs of methods. The least p was 0.04, which luck would rarely give."),
+        tr("We compared 40 pairs of methods. The smallest p was 0.04, which could well be luck."),
+        tr("We compared 40 pairs of methods. The smallest p was 0.04, which can hardly be luck."),
         tr("Many tests give luck many chances, so their p-values need a correction."),
     )
     return find_the_flaw(rng, winner, equal, baseline, size, many)
