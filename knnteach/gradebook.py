@@ -139,11 +139,11 @@ class Gradebook:
         taken = set(map(normalised_id, one.grid[header]))
         own = [*(column.lab for column in self.columns), "total", "remarks"]
         for heading, given in zip_longest(own, self.headings):
+            given = book.chosen_heading(heading, given) if book else given
             new = f"{heading} (new)" if normalised_id(heading) in taken else heading
             at = his = _headed(one, given, normalised_id) if given else None
-            if (
-                at is None
-            ):  # what an earlier run added comes first, and a Total of his own is never filled
+            # What an earlier run added comes first, and a Total of his own is never filled.
+            if at is None:
                 places = [_headed(one, name, str) for name in (f"{heading} (new)", heading)]
                 places += [] if heading in own[-2:] else [_headed(one, heading, _as_lab)]
                 at = next((place for place in places if place is not None), None)

@@ -17,7 +17,7 @@ from knnteach.pages.work import drawn_text
 from knnteach.record.model import Attempt, Record
 from knnteach.record.roster import Student, grouped
 from knnteach.resolve.grade import Grade, Status, current_attempts
-from knnteach.resolve.notes import describe_change
+from knnteach.resolve.notes import describe_change, describe_documents
 from knnteach.source import Source, Task
 from knnteach.source.headings import HEADING
 from knnteach.wording import describe_confinement
@@ -161,6 +161,7 @@ def written_page(
         asked={cell.id: HEADING.sub("", cell.text, 1) for cell in handout_cells(source)},
         answers=shown,
         describe_change=describe_change,
+        describe_documents=describe_documents,
         drawn_text=drawn_text,
     )
 

@@ -1,6 +1,6 @@
 """Note each attempt's written answers in the record, with the keys under which they are marked."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import count
 
 from knnlab.labs.exercise import normalised_id
@@ -45,11 +45,12 @@ def note_answers(
     """
     taken = {key for one in record.attempts for keys in one.keys.values() for key, _ in keys}
     for attempt, hers in answers.items():
-        found = words_of(hers)
+        found = words_of(hers, sorted(attempt.documents.values()))
         for question in record.questions:
             words, noted = found[question], attempt.written.get(question)
-            has_gained_a_picture = noted and noted.text == words.text and words.pictures
-            if noted and question not in unseen and not has_gained_a_picture:
+            rests_on_files = words.pictures or (attempt.documents and not words.text)
+            may_have_gained_one = noted and noted.text == words.text and rests_on_files
+            if noted and question not in unseen and not may_have_gained_one:
                 words = noted
             attempt.written[question] = words
             keys = attempt.keys.setdefault(question, [])
@@ -58,14 +59,17 @@ def note_answers(
                 taken.add(keys[-1][0])
 
 
-def words_of(answers: dict[str, WrittenAnswer]) -> dict[str, Words]:
-    return {name: _words(one, answers[ELSEWHERE]) for name, one in answers.items() if name}
+def words_of(answers: dict[str, WrittenAnswer], documents: Sequence[str] = ()) -> dict[str, Words]:
+    """Return what each answer's mark is given for. `documents` are the digests of hers."""
+    stray = answers[ELSEWHERE]
+    unplaced = without_spaces("".join([stray.text, *stray.pictures, *documents]))
+    elsewhere = unplaced and digest(unplaced)
+    return {name: _words(one, elsewhere) for name, one in answers.items() if name}
 
 
-def _words(answer: WrittenAnswer, elsewhere: WrittenAnswer) -> Words:
+def _words(answer: WrittenAnswer, elsewhere: str) -> Words:
     pictures = digest("".join(answer.pictures)) if answer.pictures else ""
-    unplaced = "" if answer.text else without_spaces("".join([elsewhere.text, *elsewhere.pictures]))
-    return Words(answer.text, pictures, unplaced and digest(unplaced))
+    return Words(answer.text, pictures, "" if answer.text else elsewhere)
 
 
 def _new_key(attempt: Attempt, question: str, taken: set[str]) -> str:

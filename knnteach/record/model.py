@@ -12,15 +12,15 @@ from knnteach.outcomes import ProblemKind, Result
 from knnteach.record.roster import Roster
 
 CELL_LENGTH = 2000  # characters of an answer that go into a sheet of marks
-DOCUMENT = re.compile(r"(?i).*\.(docx?|wps|odt|rtf|pdf|md|png|jpe?g|bmp|webp|heic)")
+DOCUMENT = re.compile(r"(?i).*\.(docx?|pptx?|xlsx?|wps|odt|rtf|pdf|md|txt|png|jpe?g|bmp|webp|heic)")
 
 
 @dataclass(frozen=True)
 class Words:
     """What a written mark is given for: an answer's text, and a digest of its pictures.
 
-    For a blank answer, the teacher marks what the student wrote under no question. `elsewhere` is
-    a digest of that, or None if an earlier release stored the answer.
+    For a blank answer, the teacher marks what the student wrote under no question, or in a
+    document. `elsewhere` is a digest of those, or None if an earlier release stored the answer.
     """
 
     text: str

@@ -60,6 +60,16 @@ class OwnWorkbook:
         if not self.has_digest(digest):
             self._book.custom_doc_props.append(StringProperty(f"knnlab-{digest}", "filled"))
 
+    def chosen_heading(self, ours: str, given: str | None) -> str | None:
+        """Return the heading of his that takes the place of one of ours, and note it for later."""
+        properties, name = self._book.custom_doc_props, f"knnlab column {ours}"
+        if name in properties.names:
+            given = given or properties[name].value
+            del properties[name]
+        if given:
+            properties.append(StringProperty(name, given))
+        return given
+
     def locked(self, tab: str) -> dict[Place, str]:
         """Return the cells that can take no value: formulas, and those that a merge covers."""
         return {
@@ -81,6 +91,10 @@ class OwnWorkbook:
             if column >= width and not cell.has_style:
                 cell._style = copy(sheet.cell(row + 1, width)._style)
                 cell.number_format = "General"
+        if sheet.print_area:  # if it reached his last column, it takes in the new ones
+            last = max([width, *(column + 1 for _, column in values)])
+            old, new = (f":${get_column_letter(column)}$" for column in (width, last))
+            sheet.print_area = sheet.print_area.replace(old, new)
         # One entry may set several columns, and Excel refuses a file in which two overlap.
         last_set = max((one.max or 0 for one in sheet.column_dimensions.values()), default=0)
         for (_, column), value in values.items():

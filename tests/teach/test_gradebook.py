@@ -196,6 +196,22 @@ def test_named_columns_and_overwriting_in_place(term, workbook):
         filled(term, workbook, "--column", *headings, status=1)
 
 
+def test_a_named_column_is_renewed_without_being_named_again(term, workbook):
+    first = filled(term, workbook, "--column", "实验一", "报告", name=workbook.name)
+    term[1].decide("adjustments.csv", f"student,change,reason\n{ZHAO},-2,Late")
+    book = filled(term, workbook, "--overwrite", name=workbook.name)
+    assert (first.active["E5"].value, book.active["E5"].value) == (9, 8)
+    assert book.active.max_column == first.active.max_column
+
+
+@pytest.mark.parametrize(("area", "after"), [("A1:F9", "$A$1:$I$9"), ("A1:B9", "$A$1:$B$9")])
+def test_a_print_area_that_reached_the_last_column_still_does(term, workbook, area, after):
+    book = openpyxl.load_workbook(workbook)
+    book.active.print_area = area
+    book.save(workbook)
+    assert filled(term, workbook).active.print_area == f"'Sheet'!{after}"
+
+
 def test_a_tab_without_the_named_column_gains_columns_only_once(term, workbook):
     book = openpyxl.load_workbook(workbook)
     for row in ["学号", "第1周"], [ZHAO, "到"]:

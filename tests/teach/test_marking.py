@@ -73,6 +73,20 @@ def test_a_changed_answer_is_marked_again_beside_what_changed(room, start):
     assert room.totals() == {"li.ipynb": "9"}
 
 
+@pytest.mark.parametrize("name", ["问答题.docx", "答案.txt", "photo.JPG"])
+def test_a_blank_is_marked_again_when_a_document_comes_or_changes(room, name):
+    room.hand_in({"li/lab.ipynb": room.notebook("s01", "", HOW)})
+    for at, document in enumerate([None, b"one", b"two"]):
+        room.hand_in({f"li/{name}": document} if document else {})
+        assert room.totals() == {"li/lab.ipynb": ""}
+        sheet = f"marks-{at + 1}.csv" if at else "marks.csv"
+        rows = read_csv(room.out / sheet)
+        assert len(rows) == (1 if at else 2)
+        assert (name in rows[0]["note"]) == (name in room.page("written")) == bool(at)
+        room.mark("1", name=sheet)
+        assert room.totals() == room.totals() == {"li/lab.ipynb": "8"}
+
+
 def test_a_changed_picture_beside_an_unchanged_notebook_is_marked_again(room):
     room.hand_in({"li.ipynb": room.notebook("s01", "![](plot.png)", HOW)})
     for at, picture in enumerate([None, b"one", b"two"]):

@@ -83,6 +83,13 @@ def test_each_question_of_the_course_has_a_rubric(lab):
         assert "Not enough" in question.rubric.advice
 
 
+def test_written_html_shows_the_rubric(room):
+    set_rubric(room)
+    room.hand_in({"li.ipynb": room.notebook("s01")})
+    room.grade()
+    assert "Names the cause (1.5)" in room.page("written") and "a guess" in room.page("written")
+
+
 def test_marks_reach_totals_feedback_and_gradebook_from_the_folder_alone(room):
     set_rubric(room)
     room.hand_in({"li.ipynb": room.notebook("s01")})
