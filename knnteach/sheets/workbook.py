@@ -62,7 +62,7 @@ class OwnWorkbook:
 
     def chosen_heading(self, ours: str, given: str | None) -> str | None:
         """Return the heading of his that takes the place of one of ours, and note it for later."""
-        properties, name = self._book.custom_doc_props, f"knnlab column {ours}"
+        properties, name = self._book.custom_doc_props, f"knnlab-column-{ours}"
         if name in properties.names:
             given = given or properties[name].value
             del properties[name]
