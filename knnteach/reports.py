@@ -99,11 +99,9 @@ def write_reports(
         edited_pdfs, report.not_printed = print_pdfs(pages, folder, pdf_jobs)
         copies |= edited_pdfs
     # summary.html has sections for these, so only the terminal lists them.
-    if report.pairs:
-        notes.insert(
-            0, tr("Pairs of similar work, shown in summary.html: {n}", n=len(report.pairs))
-        )
-    notes = [*_on_statuses(report.grades), listed(tr("Missing"), missing), *notes]
+    n_pairs = len(report.pairs)
+    similar = tr("Pairs of similar work, shown in summary.html: {n}", n=n_pairs) if n_pairs else ""
+    notes = [*_on_statuses(report.grades), listed(tr("Missing"), missing), similar, *notes]
     report.notes = list(filter(None, notes))
     for name, copy in copies.items():
         report.notes.append(

@@ -19,10 +19,7 @@ def summary() -> str:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    default = "." if Path.cwd().name == "my-course" else "my-course"  # not a second one inside it
-    parser.add_argument(
-        "folder", metavar="DIR", nargs="?", default=default, help=tr("default: my-course")
-    )
+    parser.add_argument("folder", metavar="DIR", nargs="?", help=tr("default: my-course"))
     parser.add_argument("--no-launch", action="store_true", help=tr("only write the copy"))
     parser.add_argument(
         "--update",
@@ -34,6 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from knnlab.cli._course import Course
 
+    if args.folder is None:  # with no second course inside the first
+        args.folder = "." if Path.cwd().name == "my-course" else "my-course"
     folder = Path(args.folder).expanduser().resolve()
     if folder.exists() and not folder.is_dir():
         raise ValueError(

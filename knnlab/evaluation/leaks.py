@@ -122,10 +122,9 @@ def _could_be_a_feature(column: pd.Series) -> bool:
     if column.dtype.kind in "iuf":
         return True
     texts = column.dropna().unique()
-    is_category = len(texts) <= min(MOST_CATEGORIES, len(column) / 2) and not are_measurements(
-        texts
-    )
-    return is_category and pd.to_numeric(column.astype(object), errors="coerce").isna().all()
+    if len(texts) > min(MOST_CATEGORIES, len(column) / 2) or are_measurements(texts):
+        return False
+    return bool(pd.to_numeric(column.astype(object), errors="coerce").isna().all())
 
 
 def _widest_gap(

@@ -180,11 +180,12 @@ class IdEvidence:
         codes, distinct = pd.factorize(column.values)
         self.words, self.sizes = words, np.bincount(codes[codes >= 0], minlength=1)
         self.n_rows, self.n_values = int(self.sizes.sum()), len(distinct)
-        numbers = pd.to_numeric(np.asarray(distinct, object), errors="coerce").astype(float)
+        values = np.asarray(distinct, object)
+        numbers = pd.to_numeric(values, errors="coerce").astype(float)
         is_whole = column.dtype.kind in "iufO" and all(map(float.is_integer, numbers))
         self.whole_numbers = numbers[codes[codes >= 0]] if is_whole else np.empty(0)
+        self.texts = values[np.isnan(numbers)]
         # Numbers with a typo among them are not names, though they are stored as text.
-        self.texts = np.asarray(distinct, object)[np.isnan(numbers)]
         are_many = len(self.texts) >= min(self.n_values / 2, max(10, self.n_rows / 10))
         self.is_text = column.dtype.kind == "O" and (is_whole or are_many)
         self.codes, self.labels = codes, labels

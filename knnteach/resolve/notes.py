@@ -157,9 +157,9 @@ def describe_change(before: Words, mark: Mark, now: Words) -> str:
     )
 
 
-def describe_documents(attempt: Attempt) -> str:
-    """Say where else a blank answer may be."""
-    names = with_commas(attempt.documents)
+def describe_documents(attempt: Attempt, question: str) -> str:
+    """Say where else an answer may be, if it is blank and she sent documents."""
+    names = "" if attempt.written[question].text else with_commas(attempt.documents)
     return names and tr("The answer may be in a file that came with it: {names}.", names=names)
 
 

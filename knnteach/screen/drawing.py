@@ -55,8 +55,8 @@ def drawn_work(grade: Grade, name: str, folder: ResultsFolder, source: Source) -
         notes.append(tr("The results folder has no copy of this notebook. Grade it again."))
     if not words.text and not notes:
         notes.append(tr("(no answer found)"))
-    if not words.text and attempt.documents:
-        notes.append(describe_documents(attempt))
+    if documents := describe_documents(attempt, name):
+        notes.append(documents)
     if cells and not any(one.cell.printed for one in cells):
         notes.append(tr("This notebook was saved with no printed results."))
     if name in grade.earlier:

@@ -72,4 +72,4 @@ def _note(grade: Grade, question: str, hers: dict[str, WrittenAnswer] | None) ->
         notes.append(tr("See its picture in written.html."))
     if hers and hers[ELSEWHERE].text and not words.text:
         notes.append(tr("Elsewhere in the notebook: {text}", text=_cut(hers[ELSEWHERE].text)))
-    return sentences(*notes, "" if words.text else describe_documents(grade.attempt))
+    return sentences(*notes, describe_documents(grade.attempt, question))
