@@ -163,6 +163,10 @@ class Roster:
         is_unlisted = not accounts and bool(self.accounts) and self.accounts[0].platform is platform
         return Sender(f"{platform}:{label}", tuple(accounts), frozenset(students), is_unlisted)
 
+    def stands_in(self, student: str, text: str) -> bool:
+        """Say whether a text has her id, or her name as more than a part of a longer word."""
+        return student in self._students_in(text, self._names.in_path(text, whole=True))
+
     def also_named(self, path: str, typed_id: str) -> set[str]:
         """Return those whom a typed id names, and those who stand beside an id in a file's name."""
         parts = [part for part in path.split("/") if self._ids.in_path(part)]

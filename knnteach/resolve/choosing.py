@@ -38,10 +38,23 @@ def _may_replace(new: Grade, old: Grade) -> bool:
     return is_later and not new.attempt.has_problem(*NOT_THIS_LAB)
 
 
+def _has_same_path(new: Grade, old: Grade) -> bool:
+    return not set(new.attempt.paths).isdisjoint(old.attempt.paths)
+
+
 def _may_be_a_namesakes(new: Grade, old: Grade) -> bool:
-    """Say whether a file has an unknown id that the earlier one lacks, and no platform sent it."""
-    is_unknown = Status.FROM_SENDER in new.statuses and any(map(str.isdigit, new.result.student))
-    return is_unknown and new.result.student != old.result.student and not new.sender.label
+    """Say whether a file that is hers only by its path could be a newcomer's.
+
+    It could if it has an unknown id that the earlier one lacks. With no id, it could if it has a
+    new path where her name is only part of a longer word, as 刘洋 is of 刘洋洋.
+    """
+    if Status.FROM_SENDER not in new.statuses or new.sender.label:
+        return False
+    typed = new.result.student
+    if any(map(str.isdigit, typed)):
+        return typed != old.result.student
+    is_named = new.record.roster.stands_in(new.student, f"{new.attempt.place}/{typed}")
+    return not is_named and not _has_same_path(new, old)
 
 
 def _replace_earlier(hers: list[Grade]) -> None:
@@ -55,8 +68,7 @@ def _replace_earlier(hers: list[Grade]) -> None:
         for new in hers:
             if not (first_run[new] > first_run[old] and _may_replace(new, old)):
                 continue
-            has_same_path = not set(new.attempt.paths).isdisjoint(old.attempt.paths)
-            is_again = has_same_path or new.sender.is_same(old.sender)
+            is_again = _has_same_path(new, old) or new.sender.is_same(old.sender)
             if is_again and _is_surely_hers(new) and not _may_be_a_namesakes(new, old):
                 for copy in copies[old.attempt.content]:
                     copy.replaced_by = new

@@ -436,6 +436,27 @@ def test_work_that_may_be_anothers_replaces_nothing(room, path, typed):
 
 
 @pytest.mark.parametrize(
+    ("path", "typed", "replaces"),
+    [
+        ("刘洋洋", "", False),
+        ("欧阳刘洋/lab", "", False),
+        ("刘洋洋实验一", "", False),
+        ("刘洋实验一", "", True),
+        ("刘洋-重交", "", True),
+        ("2305重交", "", True),
+        ("刘洋重交", "刘洋", True),
+    ],
+)
+def test_with_no_id_a_longer_name_replaces_nothing(room, path, typed, replaces):
+    room.hand_in({"刘洋实验一.ipynb": room.notebook("2305")})
+    room.grade("--roster", room.file("roster.csv", CLASS))
+    late = room.hand_in({f"{path}.ipynb": room.notebook(typed, right=False)}, room.folder / "late")
+    rows = room.grade(work=late).values()
+    assert ("replaces" in room.said) == replaces
+    assert sum(row["status"].endswith("held") for row in rows) == (0 if replaces else 2)
+
+
+@pytest.mark.parametrize(
     ("path", "typed"),
     [
         ("2305刘洋", "2305, 2306"),
