@@ -240,16 +240,16 @@ def recall_of_a_search(q, numbers, jot):
 # A pattern for each note that has a mistake, from reading the notes beside the lessons.
 MISTAKES = re.compile(
     r"""Before cutting the folds, we kept|whole table's median|standardised the whole table
-sorted by class.*no shuffling|expect the best one's score|report the highest
+sorted by class.*consecutive|expect the top score|report the highest
 p = 0\.[1-9]\d*\. That is good evidence|shown to be equal|has 9\d% .* 90% .* far above
 \d{3} independent features, so|own leaf and stops|removed the rows.*then cut the folds
-So its authors used|drug she got later|new patients, with rows put in folds at random
+So its authors used|her later drugs|new patients, with rows put in folds at random
 no word.*similarity is high|they are very close|only replacing kNN
-itself has learnt Chinese|train on their English|must be what the user wanted
+itself has learnt Chinese|train on each query's translation|must be what the user wanted
 edges from the whole|copies of its rows, and then|that same test set|scored it on the training
 must be large enough|smallest p.*hardly be luck|must be faster|nearest row may change
 That is how we know|So we find 90%|IDF is high|original is 0\.5|an unrelated one
-Each gets its own point""".replace("\n", "|")
+meanings get two points""".replace("\n", "|")
 )
 
 

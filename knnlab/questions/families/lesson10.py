@@ -89,8 +89,8 @@ def flaw_across_languages(rng: Random) -> Question:
         tr("The embedding model puts both languages in one space. kNN adds only the labels."),
     )
     copies = (
-        tr("To test on unseen texts, we ask in Chinese, and hold out their English translations."),
-        tr("To test on unseen texts, we ask in Chinese, and train on their English translations."),
+        tr("To test on unseen texts, we ask in Chinese, and train on no translation of a query."),
+        tr("To test on unseen texts, we ask in Chinese, and train on each query's translation."),
         tr("A query's translation is a copy of it, and must be held out with it."),
     )
     results = (
@@ -107,8 +107,8 @@ def flaw_across_languages(rng: Random) -> Question:
         tr("A distance means something only between points in the same space."),
     )
     meanings = (
-        tr("We embed a word that has two meanings, with no context. Both get the same point."),
-        tr("We embed a word that has two meanings, with no context. Each gets its own point."),
+        tr("We embed a word that has two meanings, with no context. The meanings share one point."),
+        tr("We embed a word that has two meanings, with no context. The meanings get two points."),
         tr("The model gives one point to one text, however many meanings it has."),
     )
     return find_the_flaw(rng, credit, copies, results, space, meanings)

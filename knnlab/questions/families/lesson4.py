@@ -109,8 +109,8 @@ def flaw_in_preparing(rng: Random) -> Question:
         tr("Scaling learns from data, so it must learn from each round's training rows alone."),
     )
     binning = (
-        tr("For each test fold, we cut a feature into bins with edges from the training rows."),
-        tr("For each test fold, we cut a feature into bins with edges from the whole table."),
+        tr("In each round, we cut a feature into bins with edges from the training rows."),
+        tr("In each round, we cut a feature into bins with edges from the whole table."),
         tr("Edges are learnt from data, so the held-out rows must have no part in them."),
     )
     copying = (
@@ -125,12 +125,12 @@ def flaw_in_preparing(rng: Random) -> Question:
 def flaw_in_testing(rng: Random) -> Question:
     folds = (
         tr("The file is sorted by class. We dealt its rows into ten stratified folds."),
-        tr("The file is sorted by class. We cut it into ten folds, with no shuffling."),
+        tr("The file is sorted by class. Our folds are ten consecutive blocks of it."),
         tr("Each fold needs its share of each class. In a sorted file, a block of rows lacks it."),
     )
     choice = (
         tr("We chose among 15 values of k on inner folds, and report the outer folds' score."),
-        tr("We cross-validated 15 values of k, and expect the best one's score on new rows."),
+        tr("We cross-validated 15 values of k, and expect the top score on new rows too."),
         tr("A score that chose k was picked for being high. Report one that took no part."),
     )
     seeds = (

@@ -98,8 +98,8 @@ def flaw_in_speeding_up(rng: Random) -> Question:
         tr("The nearest row may lie just across a cut, so an exact search must backtrack."),
     )
     editing = (
-        tr("For each test fold, we removed the training rows that their neighbours misclassify."),
-        tr("We removed the rows that their neighbours misclassify, and then cut the folds."),
+        tr("In each round, we removed the training rows that other training rows outvote."),
+        tr("We removed the rows that their neighbours outvote, and then cut the folds."),
         tr("Editing reads the labels. It must not remove hard rows from the test folds."),
     )
     time = (

@@ -77,7 +77,7 @@ def flaw_in_an_audit(rng: Random) -> Question:
     )
     column = (
         tr("To predict the diagnosis when a patient arrives, we use her pulse on arrival."),
-        tr("To predict the diagnosis when a patient arrives, we use the drug she got later."),
+        tr("To predict the diagnosis when a patient arrives, we use a record of her later drugs."),
         tr("A feature must be known for a new case, before its label is."),
     )
     groups = (
